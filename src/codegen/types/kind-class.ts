@@ -1,0 +1,178 @@
+import type { Code } from 'json2jsii';
+import type { Schema } from '../../base/manifest/kind-schema';
+import { type Declaration, type Declarations, emitDoc, type Position } from './declarations';
+import type { ImportedKind } from './imported-kind';
+import { literal, plainType, type ShapeTable, type TypeExpression } from './shapes';
+import { type Named, pascalCase, versionSuffix } from './type-names';
+
+/** Deep enough for a container in a DeploymentRuntimeConfig. Below it, ApplicationSet alone has thousands of paths. */
+const EXPORTED_DEPTH = 6;
+
+/** The fields of a managed resource's spec that the base class types, or that the platform sets. */
+const COMMON_SPEC_FIELDS = [
+  'forProvider',
+  'initProvider',
+  'deletionPolicy',
+  'managementPolicies',
+  'providerConfigRef',
+  'providerRef',
+  'publishConnectionDetailsTo',
+  'writeConnectionSecretToRef',
+];
+
+/** What the classes of one module share. */
+export interface ModuleContext {
+  readonly shapes: ShapeTable;
+  readonly declarations: Declarations;
+  readonly docs: boolean;
+}
+
+/** A declaration at the top of a module. It is emitted once all names are settled. */
+export interface Statement {
+  readonly named: Named;
+  emit(code: Code): void;
+}
+
+type Root = readonly [Position, TypeExpression];
+
+/** The text of a class that depends on whether its kind is managed. */
+interface Signature {
+  readonly base: string;
+  readonly kindType: string;
+  readonly props: string;
+}
+
+function at(schema: Schema | undefined, ...keys: string[]): Schema | undefined {
+  return keys.reduce((parent, key) => parent?.properties?.[key], schema);
+}
+
+/** GCP's `tags` are Resource Manager bindings, which cannot change without a new resource. */
+function tagsField(group: string, forProvider: Schema | undefined): string | undefined {
+  return (group.split('.').includes('gcp') ? ['labels'] : ['tags', 'labels']).find((key) => {
+    const values = at(forProvider, key)?.additionalProperties;
+    return typeof values === 'object' && values.type === 'string';
+  });
+}
+
+/** One version of a kind, under one name: its class and its types. */
+class KindClass {
+  public readonly named: Named;
+  private readonly schema: Schema;
+  private readonly managed: boolean;
+  private readonly roots = new Map<string, Named>();
+  private readonly types: Declaration[];
+
+  constructor(
+    private readonly kind: ImportedKind,
+    private readonly version: string,
+    private readonly context: ModuleContext,
+    /** The class that this one is a second name for. */
+    private readonly original?: KindClass,
+  ) {
+    const suffixed = original !== undefined || version !== kind.version;
+    const name = pascalCase(kind.kind) + (suffixed ? versionSuffix(version) : '');
+    this.named = { place: `${kind.kind}${suffixed ? `@${version}` : ''}`, name, rank: suffixed ? -1 : -2 };
+    this.schema = kind.schemas[version] ?? {};
+    this.managed = kind.managed && at(this.schema, 'spec', 'forProvider') !== undefined;
+    const roots = this.managed ? this.managedRoots() : this.plainRoots();
+    this.types = context.declarations.walk([...roots.values()], original ? 1 : EXPORTED_DEPTH);
+    [...roots.keys()].forEach((role, index) => this.roots.set(role, this.types[index] as Declaration));
+    if (this.managed) this.roots.set('Props', { place: `${this.named.place}/`, name: `${name}Props`, rank: 0 });
+  }
+
+  public statements(): Statement[] {
+    const props = this.managed ? this.roots.get('Props') : undefined;
+    return [
+      { named: this.named, emit: (code) => this.emitClass(code) },
+      ...(props ? [{ named: props, emit: (code: Code) => this.emitManagedProps(code) }] : []),
+      ...this.types.map((named) => ({ named, emit: (code: Code) => this.context.declarations.emit(code, named) })),
+    ];
+  }
+
+  /** TypeScript's CommonJS output calls the global `Object`, so no class may hide it. */
+  private get localName(): string {
+    return this.named.name === 'Object' ? 'Object$' : this.named.name;
+  }
+
+  private root(role: string, path: string, type: TypeExpression): [string, Root] {
+    const { place, name } = this.named;
+    return [role, [{ place: `${place}/${path}`, name: name + role, depth: role === 'Props' ? 0 : 1 }, type]];
+  }
+
+  private rootAt(role: string, ...keys: string[]): [string, Root][] {
+    const schema = at(this.schema, ...keys);
+    return schema ? [this.root(role, keys.join('/'), this.context.shapes.typeOf({ ...schema, nullable: false }))] : [];
+  }
+
+  private plainRoots(): Map<string, Root> {
+    const { shapes } = this.context;
+    const metadata = { key: 'metadata', optional: true, type: plainType('resource.ResourceMetadata'), doc: '' };
+    const fields = [metadata, ...shapes.fieldsOf(this.schema, ['apiVersion', 'kind', 'metadata', 'status'])];
+    const shape = shapes.shapeOf(fields, this.schema['x-kubernetes-preserve-unknown-fields'] === true);
+    return new Map([this.root('Props', '', { before: '', shape, after: '' }), ...this.rootAt('Status', 'status')]);
+  }
+
+  private managedRoots(): Map<string, Root> {
+    const { shapes } = this.context;
+    const own = shapes.fieldsOf(at(this.schema, 'spec') ?? {}, COMMON_SPEC_FIELDS);
+    const spec = { before: '', shape: shapes.shapeOf(own, false), after: '' };
+    return new Map([
+      ...this.rootAt('ForProvider', 'spec', 'forProvider'),
+      ...this.rootAt('InitProvider', 'spec', 'initProvider'),
+      ...this.rootAt('AtProvider', 'status', 'atProvider'),
+      ...(own.length > 0 ? [this.root('Spec', 'spec', spec)] : []),
+    ]);
+  }
+
+  private nameOf(role: string, otherwise = 'unknown'): string {
+    return this.roots.get(role)?.name ?? otherwise;
+  }
+
+  private emitManagedProps(code: Code): void {
+    const common = `resource.ManagedResourceProps<${this.nameOf('ForProvider')}, ${this.nameOf('InitProvider', 'never')}>`;
+    const own = this.roots.has('Spec') ? ` & resource.Members<${this.nameOf('Spec')}>` : '';
+    code.line(`export type ${this.nameOf('Props')} = ${common}${own};`);
+  }
+
+  private signature(): Signature {
+    const props = this.nameOf('Props');
+    return this.managed
+      ? { base: `ManagedResource<${this.nameOf('AtProvider')}>`, kindType: 'ManagedKind', props }
+      : { base: `CustomResource<${this.nameOf('Status')}>`, kindType: 'Kind', props: `resource.Members<${props}>` };
+  }
+
+  private facts(): Record<string, string | undefined> {
+    const { group, kind, plural, scope } = this.kind;
+    const facts = { apiVersion: `${group}/${this.version}`, kind, plural, scope };
+    if (!this.managed) return facts;
+    return { ...facts, tags: tagsField(group, at(this.schema, 'spec', 'forProvider')), package: this.kind.package };
+  }
+
+  private emitClass(code: Code): void {
+    const { localName, named } = this;
+    if (this.original) return code.line(`export { ${this.original.localName} as ${named.name} };`);
+    const { base, kindType, props } = this.signature();
+    const deprecation = this.kind.deprecated[this.version];
+    const doc = [this.context.docs && this.schema.description, deprecation && `@deprecated ${deprecation}`];
+    emitDoc(code, doc.filter(Boolean).join('\n\n'));
+    code.openBlock(`${localName === named.name ? 'export ' : ''}class ${localName} extends resource.${base}`);
+    code.open(`public static readonly KIND: resource.${kindType} = {`);
+    for (const [key, value] of Object.entries(this.facts())) if (value) code.line(`${key}: ${literal(value)},`);
+    code.close('};');
+    code.line();
+    code.openBlock(`constructor(scope: constructs.Construct, id: string, props: ${props})`);
+    code.line(`super(scope, id, ${localName}.KIND, props);`);
+    code.closeBlock();
+    code.closeBlock();
+    if (localName !== named.name) code.line(`export { ${localName} as ${named.name} };`);
+  }
+}
+
+/** A kind's class under its plain name, and each of its versions under a suffixed one. */
+export function statementsOf(kind: ImportedKind, context: ModuleContext): Statement[] {
+  const plain = new KindClass(kind, kind.version, context);
+  const suffixed = Object.keys(kind.schemas).map(
+    (version) => new KindClass(kind, version, context, version === kind.version ? plain : undefined),
+  );
+  return [plain, ...suffixed].flatMap((kindClass) => kindClass.statements());
+}
