@@ -49,6 +49,7 @@ const project = new typescript.TypeScriptProject({
   depsUpgrade: false,
   sampleCode: false,
   deps: [
+    'tar@^7.5.0',
     '@kubernetes/client-node@^1.4.0',
     '@marcbachmann/cel-js@^8.0.0',
     'commander@^14.0.3',
