@@ -49,6 +49,7 @@ const project = new typescript.TypeScriptProject({
   depsUpgrade: false,
   sampleCode: false,
   deps: [
+    'undici@^7.16.0',
     'tar@^7.5.0',
     '@kubernetes/client-node@^1.4.0',
     '@marcbachmann/cel-js@^8.0.0',
