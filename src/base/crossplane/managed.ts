@@ -1,0 +1,120 @@
+import { groupOf } from '../manifest/object';
+
+export const EXTERNAL_NAME = 'crossplane.io/external-name';
+
+export type CloudName = 'aws' | 'azure' | 'gcp';
+
+/** `retain`: the cloud resource outlives the object. `observe`: it is only read. */
+export type Lifecycle = 'manage' | 'retain' | 'observe';
+
+export const MANAGEMENT_POLICIES: Readonly<Record<Lifecycle, readonly string[]>> = {
+  manage: ['*'],
+  retain: ['Observe', 'Create', 'Update', 'LateInitialize'],
+  observe: ['Observe'],
+};
+
+const PROVIDER_OWN_KINDS = new Set(['ClusterProviderConfig', 'ProviderConfig', 'ProviderConfigUsage', 'StoreConfig']);
+
+/** Whether a kind configures a provider, where its neighbours in the group stand for cloud resources. */
+export function isProviderOwnKind(kind: string): boolean {
+  return PROVIDER_OWN_KINDS.has(kind);
+}
+
+export function cloudOfGroup(group: string): CloudName | undefined {
+  return /(?:^|\.)(aws|azure|gcp)\.(?:m\.)?upbound\.io$/.exec(group)?.[1] as CloudName | undefined;
+}
+
+/** The rules for a cloud name that the author of a resource chooses. */
+export interface CloudNaming {
+  readonly maxLength: number;
+  readonly pattern: RegExp;
+  readonly uniqueIn: 'account' | 'region' | 'parent' | 'world';
+  /** The field of `forProvider` that takes the name. Without one, it is the external name. */
+  readonly field?: string;
+}
+
+export interface ManagedFacts {
+  /** `holds`: deleting it loses data. `setting`: it configures a store of data, and is kept with it. */
+  readonly data?: 'holds' | 'setting';
+  /** Absent where the cloud assigns the name, or we do not know the rules. */
+  readonly naming?: CloudNaming;
+}
+
+const iamName = (maxLength: number, uniqueIn: CloudNaming['uniqueIn'] = 'account'): ManagedFacts => ({
+  naming: { maxLength, pattern: /^[\w+=,.@-]+$/, uniqueIn },
+});
+const AZURE_NAME = /^[A-Za-z0-9][\w-]{2,}$/;
+
+function each(group: string, kinds: string, facts: ManagedFacts): [string, ManagedFacts][] {
+  return kinds.split(' ').map((kind) => [`${kind}.${group}`, facts]);
+}
+
+const HOLDS: ManagedFacts = { data: 'holds' };
+
+/** By kind and service, for the namespaced and the legacy group alike. */
+const FACTS = new Map<string, ManagedFacts>([
+  ...each('iam.aws', 'Role User', iamName(64)),
+  ...each('iam.aws', 'Policy Group InstanceProfile', iamName(128)),
+  ...each('iam.aws', 'RolePolicy', iamName(128, 'parent')),
+  ...each('s3.aws', 'Bucket', {
+    ...HOLDS,
+    naming: { maxLength: 63, pattern: /^(?!.*\.\.)[a-z0-9][a-z0-9.-]+[a-z0-9]$/, uniqueIn: 'world' },
+  }),
+  ...each('s3.aws', 'DirectoryBucket Object BucketObject ObjectCopy', HOLDS),
+  // Not the policy or the ACL: access that leaves the code must be revoked.
+  ...each(
+    's3.aws',
+    'BucketVersioning BucketServerSideEncryptionConfiguration BucketPublicAccessBlock BucketOwnershipControls ' +
+      'BucketObjectLockConfiguration',
+    { data: 'setting' },
+  ),
+  ...each('rds.aws', 'Instance Cluster ClusterInstance Snapshot ClusterSnapshot', HOLDS),
+  ...each('rds.aws', 'SubnetGroup', {
+    data: 'setting',
+    naming: { maxLength: 255, pattern: /^[a-z0-9 ._-]+$/, uniqueIn: 'region' },
+  }),
+  ...each('dynamodb.aws', 'Table', HOLDS),
+  ...each('ec2.aws', 'EBSVolume EBSSnapshot', HOLDS),
+  ...each('ecr.aws', 'Repository', HOLDS),
+  ...each('efs.aws', 'FileSystem', HOLDS),
+  ...each('kms.aws', 'Key', HOLDS),
+  ...each('secretsmanager.aws', 'Secret', HOLDS),
+
+  ...each('cloudplatform.gcp', 'ServiceAccount', {
+    naming: { maxLength: 30, pattern: /^[a-z][-a-z0-9]{4,}[a-z0-9]$/, uniqueIn: 'account' },
+  }),
+  ...each('cloudplatform.gcp', 'Project', HOLDS),
+  ...each('storage.gcp', 'Bucket', {
+    ...HOLDS,
+    naming: { maxLength: 63, pattern: /^[a-z0-9][a-z0-9._-]+[a-z0-9]$/, uniqueIn: 'world' },
+  }),
+  ...each('storage.gcp', 'BucketObject', HOLDS),
+  ...each('bigquery.gcp', 'Dataset Table', HOLDS),
+  ...each('compute.gcp', 'Disk', HOLDS),
+  ...each('kms.gcp', 'CryptoKey', HOLDS),
+  ...each('secretmanager.gcp', 'Secret', HOLDS),
+  ...each('sql.gcp', 'DatabaseInstance Database', HOLDS),
+
+  // Deleting a resource group deletes all that is in it.
+  ...each('azure', 'ResourceGroup', {
+    ...HOLDS,
+    naming: { maxLength: 90, pattern: /^[\p{L}\d_().-]*[\p{L}\d_()-]$/u, uniqueIn: 'account' },
+  }),
+  ...each('managedidentity.azure', 'UserAssignedIdentity', {
+    naming: { maxLength: 128, pattern: AZURE_NAME, uniqueIn: 'parent', field: 'name' },
+  }),
+  ...each('managedidentity.azure', 'FederatedIdentityCredential', {
+    naming: { maxLength: 120, pattern: AZURE_NAME, uniqueIn: 'parent' },
+  }),
+  ...each('storage.azure', 'Account Container Blob Share', HOLDS),
+  ...each('keyvault.azure', 'Vault', HOLDS),
+  ...each('dbforpostgresql.azure', 'FlexibleServer FlexibleServerDatabase', HOLDS),
+]);
+
+export function managedFacts(type: { readonly apiVersion: string; readonly kind: string }): ManagedFacts {
+  return FACTS.get(`${type.kind}.${groupOf(type).replace(/\.(?:m\.)?upbound\.io$/, '')}`) ?? {};
+}
+
+export function defaultLifecycle(type: { readonly apiVersion: string; readonly kind: string }): Lifecycle {
+  return managedFacts(type).data ? 'retain' : 'manage';
+}

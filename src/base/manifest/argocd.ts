@@ -1,0 +1,6 @@
+export const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
+export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
+export const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';
+
+/** The start of the argocd-cm key that holds a kind's health script; `<group>_<Kind>` follows. */
+export const HEALTH_KEY_PREFIX = 'resource.customizations.health.';
