@@ -22,6 +22,10 @@ export class Complex extends Struct {
     return `(${floatText(this.real)}${this.imaginary < 0 ? '' : '+'}${floatText(this.imaginary)}i)`;
   }
 
+  public override isTrue(): boolean {
+    return this.real !== 0 || this.imaginary !== 0;
+  }
+
   public toJson(): never {
     throw new Fault('a complex number cannot be encoded.');
   }

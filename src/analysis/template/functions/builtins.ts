@@ -20,8 +20,9 @@ import {
   type Value,
 } from '../runtime/values';
 
-/** Integers of all types compare with each other. */
+/** Integers of all types compare with each other, and so do strings. */
 function comparable(value: Value): Value {
+  if (value instanceof Struct && value.kind === 'string') return value.toString();
   return value instanceof Integer ? value.value : value;
 }
 
@@ -80,7 +81,7 @@ function escapeJs(char: string): string {
   return kept ? char : `\\u${hex(code, 4).toUpperCase()}`;
 }
 
-export function percentEncode(byte: string): string {
+function percentEncode(byte: string): string {
   return `%${hex(byte.charCodeAt(0), 2).toUpperCase()}`;
 }
 

@@ -48,10 +48,8 @@ function mergeInto(target: Dict, source: Dict, overwrite: boolean): Dict {
   spend(source.size);
   for (const [key, value] of source) {
     const present = target.get(key);
-    if (isDict(present) && isDict(value) && !present.isNil) {
-      mergeInto(present, value, overwrite);
-      if (present.size > 0) continue;
-    }
+    if (isDict(present) && isDict(value) && !present.isNil) mergeInto(present, value, overwrite);
+    if (isDict(value) && isDict(present) && present.size > 0) continue;
     if (overwrite || (value !== null && !isTrue(present))) target.set(key, value);
   }
   return target;

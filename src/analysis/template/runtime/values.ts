@@ -43,6 +43,14 @@ export abstract class Struct {
   public abstract toString(): string;
   /** What it encodes as. */
   public abstract toJson(): Value;
+
+  public toYaml(): Value {
+    return this.toJson();
+  }
+
+  public isTrue(): boolean {
+    return true;
+  }
 }
 
 export function int(value: number | bigint): Integer {
@@ -119,7 +127,7 @@ export function isTrue(value: Value): boolean {
   if (isList(value)) return value.length > 0;
   if (isDict(value)) return value.size > 0;
   if (value instanceof Integer) return value.value !== 0n;
-  return value.kind !== 'complex128' || value.toString() !== '(0+0i)';
+  return value.isTrue();
 }
 
 /** Equal in type as well as content, so the int 1 of a template is not the int64 1 of an XR. */
