@@ -160,7 +160,7 @@ export type CompositeResourceDefinitionV2Status = CompositeResourceDefinitionSta
 
 export type CompositeResourceDefinitionV2Spec = CompositeResourceDefinitionSpec;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class CompositeResourceDefinitionV1 extends resource.CustomResource<CompositeResourceDefinitionV1Status> {
   public static readonly KIND: resource.Kind = {
     apiVersion: 'apiextensions.crossplane.io/v1',
@@ -518,7 +518,7 @@ export type ManagedResourceDefinitionV1Alpha1Status = CompositionRevisionStatus;
 
 export type ManagedResourceDefinitionV1Alpha1Spec = ManagedResourceDefinitionSpec;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class Usage extends resource.CustomResource<UsageStatus> {
   public static readonly KIND: resource.Kind = {
     apiVersion: 'apiextensions.crossplane.io/v1beta1',
@@ -576,7 +576,7 @@ export type UsageV1Beta1Status = CompositionRevisionStatus;
 
 export type UsageV1Beta1Spec = UsageSpec;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class UsageV1Alpha1 extends resource.CustomResource<UsageV1Alpha1Status> {
   public static readonly KIND: resource.Kind = {
     apiVersion: 'apiextensions.crossplane.io/v1alpha1',

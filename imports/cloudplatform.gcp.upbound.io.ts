@@ -129,7 +129,7 @@ export type ProjectIAMMemberV1Beta2InitProvider = ProjectIAMMemberForProvider;
 
 export type ProjectIAMMemberV1Beta2AtProvider = ProjectIAMMemberAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class ProjectIAMMemberV1Beta1 extends resource.ManagedResource<ProjectIAMMemberV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 'cloudplatform.gcp.upbound.io/v1beta1',
@@ -320,7 +320,7 @@ export type ServiceAccountIAMMemberV1Beta2InitProvider = ServiceAccountIAMMember
 
 export type ServiceAccountIAMMemberV1Beta2AtProvider = ServiceAccountIAMMemberAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class ServiceAccountIAMMemberV1Beta1 extends resource.ManagedResource<ServiceAccountIAMMemberV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 'cloudplatform.gcp.upbound.io/v1beta1',

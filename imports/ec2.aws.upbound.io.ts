@@ -545,7 +545,7 @@ export type InstanceV1Beta2InitProvider = InstanceInitProvider;
 
 export type InstanceV1Beta2AtProvider = InstanceAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class InstanceV1Beta1 extends resource.ManagedResource<InstanceV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 'ec2.aws.upbound.io/v1beta1',

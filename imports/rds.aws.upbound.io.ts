@@ -471,7 +471,7 @@ export type InstanceV1Beta3InitProvider = InstanceInitProvider;
 
 export type InstanceV1Beta3AtProvider = InstanceAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class InstanceV1Beta2 extends resource.ManagedResource<InstanceV1Beta2AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 'rds.aws.upbound.io/v1beta2',
@@ -895,7 +895,7 @@ export type InstanceV1Beta2InitProviderVpcSecurityGroupIdRefsPolicy = InstanceFo
 
 export type InstanceV1Beta2InitProviderVpcSecurityGroupIdSelectorPolicy = InstanceForProviderDbSubnetGroupNameRefPolicy;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class InstanceV1Beta1 extends resource.ManagedResource<InstanceV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 'rds.aws.upbound.io/v1beta1',

@@ -214,7 +214,7 @@ export type BucketV1Beta2InitProvider = BucketInitProvider;
 
 export type BucketV1Beta2AtProvider = BucketAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketV1Beta1 extends resource.ManagedResource<BucketV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',
@@ -485,7 +485,7 @@ export type BucketACLV1Beta2InitProvider = BucketACLInitProvider;
 
 export type BucketACLV1Beta2AtProvider = BucketACLAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketACLV1Beta1 extends resource.ManagedResource<BucketACLV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',
@@ -854,7 +854,7 @@ export type BucketAnalyticsConfigurationV1Beta2InitProvider = BucketAnalyticsCon
 
 export type BucketAnalyticsConfigurationV1Beta2AtProvider = BucketAnalyticsConfigurationAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketAnalyticsConfigurationV1Beta1 extends resource.ManagedResource<BucketAnalyticsConfigurationV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',
@@ -1132,7 +1132,7 @@ export type BucketIntelligentTieringConfigurationV1Beta2InitProvider = BucketInt
 
 export type BucketIntelligentTieringConfigurationV1Beta2AtProvider = BucketIntelligentTieringConfigurationAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketIntelligentTieringConfigurationV1Beta1 extends resource.ManagedResource<BucketIntelligentTieringConfigurationV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',
@@ -1367,7 +1367,7 @@ export type BucketInventoryV1Beta2InitProvider = BucketInventoryInitProvider;
 
 export type BucketInventoryV1Beta2AtProvider = BucketInventoryAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketInventoryV1Beta1 extends resource.ManagedResource<BucketInventoryV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',
@@ -1883,7 +1883,7 @@ export type BucketLoggingV1Beta2InitProvider = BucketLoggingInitProvider;
 
 export type BucketLoggingV1Beta2AtProvider = BucketLoggingAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketLoggingV1Beta1 extends resource.ManagedResource<BucketLoggingV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',
@@ -2094,7 +2094,7 @@ export type BucketMetricV1Beta2InitProvider = BucketMetricInitProvider;
 
 export type BucketMetricV1Beta2AtProvider = BucketMetricAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketMetricV1Beta1 extends resource.ManagedResource<BucketMetricV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',
@@ -2573,7 +2573,7 @@ export type BucketObjectLockConfigurationV1Beta2InitProvider = BucketObjectLockC
 
 export type BucketObjectLockConfigurationV1Beta2AtProvider = BucketObjectLockConfigurationAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketObjectLockConfigurationV1Beta1 extends resource.ManagedResource<BucketObjectLockConfigurationV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',
@@ -2722,7 +2722,7 @@ export type BucketOwnershipControlsV1Beta2InitProvider = BucketOwnershipControls
 
 export type BucketOwnershipControlsV1Beta2AtProvider = BucketOwnershipControlsAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketOwnershipControlsV1Beta1 extends resource.ManagedResource<BucketOwnershipControlsV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',
@@ -3199,7 +3199,7 @@ export type BucketReplicationConfigurationV1Beta2InitProvider = BucketReplicatio
 
 export type BucketReplicationConfigurationV1Beta2AtProvider = BucketReplicationConfigurationAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketReplicationConfigurationV1Beta1 extends resource.ManagedResource<BucketReplicationConfigurationV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',
@@ -3634,7 +3634,7 @@ export type BucketServerSideEncryptionConfigurationV1Beta2InitProvider = BucketS
 
 export type BucketServerSideEncryptionConfigurationV1Beta2AtProvider = BucketServerSideEncryptionConfigurationAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketServerSideEncryptionConfigurationV1Beta1 extends resource.ManagedResource<BucketServerSideEncryptionConfigurationV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',
@@ -3805,7 +3805,7 @@ export type BucketVersioningV1Beta2InitProvider = BucketVersioningInitProvider;
 
 export type BucketVersioningV1Beta2AtProvider = BucketVersioningAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketVersioningV1Beta1 extends resource.ManagedResource<BucketVersioningV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',
@@ -4006,7 +4006,7 @@ export type BucketWebsiteConfigurationV1Beta2InitProvider = BucketWebsiteConfigu
 
 export type BucketWebsiteConfigurationV1Beta2AtProvider = BucketWebsiteConfigurationAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketWebsiteConfigurationV1Beta1 extends resource.ManagedResource<BucketWebsiteConfigurationV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',
@@ -4361,7 +4361,7 @@ export type ObjectV1Beta2InitProvider = ObjectInitProvider;
 
 export type ObjectV1Beta2AtProvider = ObjectAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class ObjectV1Beta1 extends resource.ManagedResource<ObjectV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 's3.aws.upbound.io/v1beta1',

@@ -247,7 +247,7 @@ export type BucketV1Beta2InitProvider = BucketForProvider;
 
 export type BucketV1Beta2AtProvider = BucketAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketV1Beta1 extends resource.ManagedResource<BucketV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 'storage.gcp.upbound.io/v1beta1',
@@ -512,7 +512,7 @@ export type BucketIAMMemberV1Beta2InitProvider = BucketIAMMemberForProvider;
 
 export type BucketIAMMemberV1Beta2AtProvider = BucketIAMMemberAtProvider;
 
-/** @deprecated Its CRD marks this version as deprecated. */
+/** @deprecated Move to another version. */
 export class BucketIAMMemberV1Beta1 extends resource.ManagedResource<BucketIAMMemberV1Beta1AtProvider> {
   public static readonly KIND: resource.ManagedKind = {
     apiVersion: 'storage.gcp.upbound.io/v1beta1',

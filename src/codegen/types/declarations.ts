@@ -20,8 +20,8 @@ export function emitDoc(code: Code, doc: string): void {
   if (doc === '') return;
   // `stripInternal` drops any declaration whose comment holds `@internal`.
   const safe = doc.trim().replaceAll('*/', '*\\/').replaceAll('@internal', '&#64;internal');
-  const lines = safe.split(/\r\n|[\r\n\u2028\u2029]/);
-  if (lines.length === 1) return code.line(`/** ${safe} */`);
+  const lines = safe.replace(/\p{Surrogate}/gu, '\ufffd').split(/\r\n|[\r\n\u2028\u2029]/);
+  if (lines.length === 1) return code.line(`/** ${lines[0]} */`);
   code.line('/**');
   for (const line of lines) code.line(` * ${line}`);
   code.line(' */');
@@ -68,7 +68,9 @@ export class Declarations {
     for (const field of type.shape.fields) {
       emitDoc(code, field.doc);
       const text = this.textOf(field.type, members.get(field.key));
-      code.line(`readonly ${propertyName(field.key)}${field.optional ? '?' : ''}: ${text};`);
+      // To TypeScript, an object that leaves out a field such as `constructor` still has the one that it inherits.
+      const inherited = field.optional && field.key in Object.prototype ? ' | globalThis.Function' : '';
+      code.line(`readonly ${propertyName(field.key)}${field.optional ? '?' : ''}: ${text}${inherited};`);
     }
     if (type.shape.open) code.line('readonly [key: string]: unknown;');
     code.closeBlock();

@@ -4,10 +4,12 @@ import type { KindSummary, SchemaFile } from '../../base/manifest/kind-schema';
 export interface ImportedKind extends KindSummary {
   /** The schema of each version that gets a class: the served ones, and those kept from an earlier import. */
   readonly schemas: SchemaFile;
-  /** Why a version should not be used. */
+  /** The deprecated versions, each with its warning or an empty string. */
   readonly deprecated: Readonly<Record<string, string>>;
   /** The version of the class without a suffix. */
   readonly version: string;
+  /** Whether an XRD defines it. */
+  readonly composite?: true;
   /** The package that it was imported from. */
   readonly package?: string;
 }

@@ -1,8 +1,9 @@
 import type { Code } from 'json2jsii';
 import type { Schema } from '../../base/manifest/kind-schema';
+import { stringAt, valueAt } from '../../base/manifest/object';
 import { type Declaration, type Declarations, emitDoc, type Position } from './declarations';
 import type { ImportedKind } from './imported-kind';
-import { literal, plainType, type ShapeTable, type TypeExpression } from './shapes';
+import { type Field, literal, plainType, type ShapeTable, type TypeExpression } from './shapes';
 import { type Named, pascalCase, versionSuffix } from './type-names';
 
 /** Deep enough for a container in a DeploymentRuntimeConfig. Below it, ApplicationSet alone has thousands of paths. */
@@ -46,11 +47,17 @@ function at(schema: Schema | undefined, ...keys: string[]): Schema | undefined {
   return keys.reduce((parent, key) => parent?.properties?.[key], schema);
 }
 
+/** A claim never names its composition, so Crossplane's own part of the spec is not offered. */
+function asClaim(schema: Schema): Schema {
+  const fields = Object.entries(at(schema, 'spec')?.properties ?? {}).filter(([key]) => key !== 'crossplane');
+  const spec = { ...at(schema, 'spec'), properties: Object.fromEntries(fields) };
+  return { ...schema, properties: { ...schema.properties, spec } };
+}
+
 /** GCP's `tags` are Resource Manager bindings, which cannot change without a new resource. */
 function tagsField(group: string, forProvider: Schema | undefined): string | undefined {
   return (group.split('.').includes('gcp') ? ['labels'] : ['tags', 'labels']).find((key) => {
-    const values = at(forProvider, key)?.additionalProperties;
-    return typeof values === 'object' && values.type === 'string';
+    return valueAt(at(forProvider, key), 'additionalProperties', 'type') === 'string';
   });
 }
 
@@ -72,7 +79,8 @@ class KindClass {
     const suffixed = original !== undefined || version !== kind.version;
     const name = pascalCase(kind.kind) + (suffixed ? versionSuffix(version) : '');
     this.named = { place: `${kind.kind}${suffixed ? `@${version}` : ''}`, name, rank: suffixed ? -1 : -2 };
-    this.schema = kind.schemas[version] ?? {};
+    const schema = kind.schemas[version] ?? {};
+    this.schema = kind.composite ? asClaim(schema) : schema;
     this.managed = kind.managed && at(this.schema, 'spec', 'forProvider') !== undefined;
     const roots = this.managed ? this.managedRoots() : this.plainRoots();
     this.types = context.declarations.walk([...roots.values()], original ? 1 : EXPORTED_DEPTH);
@@ -112,9 +120,14 @@ class KindClass {
     return new Map([this.root('Props', '', { before: '', shape, after: '' }), ...this.rootAt('Status', 'status')]);
   }
 
+  /** Such as provider-helm's `rollbackLimit`. */
+  private ownSpecFields(): Field[] {
+    return this.managed ? this.context.shapes.fieldsOf(at(this.schema, 'spec') ?? {}, COMMON_SPEC_FIELDS) : [];
+  }
+
   private managedRoots(): Map<string, Root> {
     const { shapes } = this.context;
-    const own = shapes.fieldsOf(at(this.schema, 'spec') ?? {}, COMMON_SPEC_FIELDS);
+    const own = this.ownSpecFields();
     const spec = { before: '', shape: shapes.shapeOf(own, false), after: '' };
     return new Map([
       ...this.rootAt('ForProvider', 'spec', 'forProvider'),
@@ -148,17 +161,26 @@ class KindClass {
     return { ...facts, tags: tagsField(group, at(this.schema, 'spec', 'forProvider')), package: this.kind.package };
   }
 
+  private emitKind(code: Code, kindType: string): void {
+    const own = this.ownSpecFields().map(({ key }) => literal(key));
+    const more = own.length > 0 ? ' & { readonly specFields: readonly string[] }' : '';
+    code.open(`public static readonly KIND: resource.${kindType}${more} = {`);
+    for (const [key, value] of Object.entries(this.facts())) if (value) code.line(`${key}: ${literal(value)},`);
+    if (more) code.line(`specFields: [${own.join(', ')}],`);
+    code.close('};');
+  }
+
   private emitClass(code: Code): void {
     const { localName, named } = this;
     if (this.original) return code.line(`export { ${this.original.localName} as ${named.name} };`);
     const { base, kindType, props } = this.signature();
-    const deprecation = this.kind.deprecated[this.version];
-    const doc = [this.context.docs && this.schema.description, deprecation && `@deprecated ${deprecation}`];
+    const warning = stringAt(this.kind.deprecated, this.version);
+    const { docs } = this.context;
+    const deprecation = warning !== undefined && `@deprecated ${(docs && warning) || 'Move to another version.'}`;
+    const doc = [docs && this.schema.description, deprecation];
     emitDoc(code, doc.filter(Boolean).join('\n\n'));
     code.openBlock(`${localName === named.name ? 'export ' : ''}class ${localName} extends resource.${base}`);
-    code.open(`public static readonly KIND: resource.${kindType} = {`);
-    for (const [key, value] of Object.entries(this.facts())) if (value) code.line(`${key}: ${literal(value)},`);
-    code.close('};');
+    this.emitKind(code, kindType);
     code.line();
     code.openBlock(`constructor(scope: constructs.Construct, id: string, props: ${props})`);
     code.line(`super(scope, id, ${localName}.KIND, props);`);

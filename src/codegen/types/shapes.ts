@@ -1,4 +1,5 @@
 import type { Schema } from '../../base/manifest/kind-schema';
+import { isRecord } from '../../base/manifest/object';
 import { compareText } from '../../base/text';
 
 /** A TypeScript type: text around at most one object shape, as in `readonly ` Shape `[]`. */
@@ -49,8 +50,8 @@ export function literal(value: unknown): string {
   return /^"[^'\\]*"$/.test(json) ? `'${json.slice(1, -1)}'` : json;
 }
 
-function enumOf({ enum: values = [] }: Schema): TypeExpression | undefined {
-  const members = values.filter((value) => value !== null);
+function enumOf(schema: Schema): TypeExpression | undefined {
+  const members = (schema.enum ?? []).filter((value) => value !== null);
   if (members.length === 0 || members.some((value) => typeof value === 'object')) return undefined;
   return plainType([...new Set(members.map(literal))].join(' | '));
 }
@@ -74,14 +75,14 @@ export class ShapeTable {
   }
 
   /** The fields of an object's schema, but for those in `without`. */
-  public fieldsOf({ properties = {}, required = [] }: Schema, without: readonly string[] = []): Field[] {
-    return Object.entries(properties)
+  public fieldsOf({ properties, required }: Schema, without: readonly string[] = []): Field[] {
+    return Object.entries(properties ?? {})
       .filter(([key]) => !without.includes(key))
       .sort(([a], [b]) => compareText(a, b))
       .map(([key, member]) => ({
         key,
         // The API server fills in defaults before it looks for required fields.
-        optional: !required.includes(key) || member.default !== undefined,
+        optional: !required?.includes(key) || member.default !== undefined,
         type: this.typeOf(member),
         doc: this.docOf(member),
       }));
@@ -99,7 +100,7 @@ export class ShapeTable {
 
   private structureOf(schema: Schema): TypeExpression {
     if (schema['x-kubernetes-int-or-string']) return plainType('number | string');
-    if (schema.type === undefined) return plainType('unknown');
+    if (!schema.type) return plainType('unknown');
     if (schema.type === 'array') return listOf(this.typeOf(schema.items ?? {}));
     if (schema.type !== 'object') return plainType(SCALARS[schema.type]);
     return this.objectOf(schema['x-kubernetes-embedded-resource'] ? withResourceFields(schema) : schema);
@@ -110,12 +111,13 @@ export class ShapeTable {
     const open = Boolean(additionalProperties || schema['x-kubernetes-preserve-unknown-fields']);
     const fields = this.fieldsOf(schema);
     if (fields.length > 0) return { before: '', shape: this.shapeOf(fields, open), after: '' };
-    if (typeof additionalProperties === 'object') return mapOf(this.typeOf(additionalProperties));
+    if (isRecord(additionalProperties)) return mapOf(this.typeOf(additionalProperties));
     return mapOf(plainType(open ? 'unknown' : 'never'));
   }
 
-  private docOf({ description = '', default: fallback }: Schema): string {
+  private docOf(schema: Schema): string {
     if (!this.docs) return '';
+    const [description, fallback] = [schema.description ?? '', schema.default];
     return fallback === undefined ? description : `${description}\n\n@default ${JSON.stringify(fallback)}`;
   }
 }

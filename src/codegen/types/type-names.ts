@@ -2,7 +2,7 @@ import { compareText, sha256 } from '../../base/text';
 
 /** `syncPolicy` and `sync-policy` give `SyncPolicy`. Acronyms keep their case. */
 export function pascalCase(text: string): string {
-  return text.replace(/(?:^|[^A-Za-z0-9]+)([A-Za-z0-9]?)/g, (_, first: string) => first.toUpperCase());
+  return text.replace(/(?:[^A-Za-z0-9]+|^)([A-Za-z0-9]?)/g, (_, first: string) => first.toUpperCase());
 }
 
 /** `v1beta1` gives `V1Beta1`. */
