@@ -5,8 +5,8 @@ import { isRecord, type JsonRecord, setKey } from '../../base/manifest/object';
 export function withoutDescriptions(schema: Schema): Schema {
   if (!isRecord(schema)) return schema;
   const plain: JsonRecord = {};
-  for (const [keyword, value] of Object.entries(schema) as [string, unknown][]) {
-    if (keyword !== 'description') setKey(plain, keyword, plainValue(keyword, value));
+  for (const keyword in schema) {
+    if (keyword !== 'description') setKey(plain, keyword, plainValue(keyword, schema[keyword]));
   }
   return plain;
 }
@@ -32,5 +32,7 @@ export function mapSchemas(
   schemas: Readonly<Record<string, Schema>>,
   change: (schema: Schema) => Schema,
 ): Record<string, Schema> {
-  return Object.fromEntries(Object.entries(schemas).map(([key, schema]) => [key, change(schema)]));
+  const changed: Record<string, Schema> = {};
+  for (const key in schemas) setKey(changed, key, change(schemas[key] as Schema));
+  return changed;
 }

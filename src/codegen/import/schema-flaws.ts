@@ -23,6 +23,10 @@ function within(flaw: Flaw | undefined, ...path: FieldPath): Flaw | undefined {
   return flaw && { ...flaw, path: [...path, ...flaw.path] };
 }
 
+function elementFlaw(schema: JsonRecord, keyword: string): Flaw | undefined {
+  return isRecord(schema[keyword]) ? within(firstFlaw(schema[keyword]), keyword) : undefined;
+}
+
 /** The first thing that keeps a schema from becoming types. Kubernetes reads a keyword that is null as absent. */
 export function firstFlaw(schema: unknown): Flaw | undefined {
   if (!isRecord(schema)) return { path: [], problem: 'is not a schema' };
@@ -30,11 +34,10 @@ export function firstFlaw(schema: unknown): Flaw | undefined {
     const rule = KEYWORDS.get(keyword);
     if (rule && schema[keyword] !== null && !rule[0](schema[keyword])) return { path: [keyword], problem: rule[1] };
   }
-  for (const [key, member] of Object.entries((schema.properties ?? {}) as JsonRecord)) {
-    const flaw = within(firstFlaw(member), 'properties', key);
-    if (flaw) return flaw;
+  const properties = schema.properties as JsonRecord | undefined;
+  for (const key in properties) {
+    const flaw = firstFlaw(properties[key]);
+    if (flaw) return within(flaw, 'properties', key);
   }
-  const element = (keyword: string): Flaw | undefined =>
-    isRecord(schema[keyword]) ? within(firstFlaw(schema[keyword]), keyword) : undefined;
-  return element('items') ?? element('additionalProperties');
+  return elementFlaw(schema, 'items') ?? elementFlaw(schema, 'additionalProperties');
 }

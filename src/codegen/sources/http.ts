@@ -37,15 +37,16 @@ export function requireSuccess(response: Response, what: string, fixes: Readonly
 export class Http {
   public static async open(timeoutSeconds: number): Promise<Http> {
     // Loaded here, so that an import of files does not pay for it.
-    const { EnvHttpProxyAgent, fetch } = await import('undici');
+    const { Agent, EnvHttpProxyAgent, fetch } = await import('undici');
     const timeout = Math.ceil(timeoutSeconds * 1000);
-    const agent = new EnvHttpProxyAgent({ connect: { timeout }, headersTimeout: timeout, bodyTimeout: timeout });
-    return new Http(fetch, agent, timeoutSeconds);
+    const limits = { connect: { timeout }, headersTimeout: timeout, bodyTimeout: timeout };
+    return new Http(fetch, { local: new Agent(limits), remote: new EnvHttpProxyAgent(limits) }, timeoutSeconds);
   }
 
   private constructor(
     private readonly fetch: typeof Fetch,
-    private readonly agent: Dispatcher,
+    /** A proxy cannot reach this machine's own servers. */
+    private readonly agents: Readonly<Record<'local' | 'remote', Dispatcher>>,
     private readonly timeoutSeconds: number,
   ) {}
 
@@ -86,8 +87,8 @@ export class Http {
     return Buffer.concat(chunks);
   }
 
-  public close(): Promise<void> {
-    return this.agent.destroy();
+  public async close(): Promise<void> {
+    await Promise.all([this.agents.local.destroy(), this.agents.remote.destroy()]);
   }
 
   private async sendPatiently(url: URL, { headers, authorization, form }: HttpRequest): Promise<Response> {
@@ -97,7 +98,7 @@ export class Http {
         body: form,
         headers: { 'user-agent': 'crosswave', ...headers, ...(authorization && { authorization }) },
         redirect: 'manual',
-        dispatcher: this.agent,
+        dispatcher: isLoopback(url) ? this.agents.local : this.agents.remote,
       }).catch((error: unknown) => Promise.reject(this.failure(url, error)));
       const { status, waitMs } = throttlingOf(response);
       const delay = retryDelayMs(status, retries, waitMs);

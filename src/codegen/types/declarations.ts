@@ -1,5 +1,5 @@
 import type { Code } from 'json2jsii';
-import { literal, type Shape, type TypeExpression } from './shapes';
+import { literal, type Shape, shapeType, type TypeExpression } from './shapes';
 import { type Named, pascalCase } from './type-names';
 
 /** The type at one path of a schema. */
@@ -9,8 +9,9 @@ export interface Declaration extends Named {
   readonly members: Map<string, Declaration>;
 }
 
-/** Where a walk starts, or has come to. */
-export interface Position {
+/** A type at the place where a walk starts, or has come to. */
+interface Position {
+  readonly type: TypeExpression;
   readonly place: string;
   readonly name: string;
   readonly depth: number;
@@ -20,7 +21,7 @@ export function emitDoc(code: Code, doc: string): void {
   if (doc === '') return;
   // `stripInternal` drops any declaration whose comment holds `@internal`.
   const safe = doc.trim().replaceAll('*/', '*\\/').replaceAll('@internal', '&#64;internal');
-  const lines = safe.replace(/\p{Surrogate}/gu, '\ufffd').split(/\r\n|[\r\n\u2028\u2029]/);
+  const lines = safe.split(/\r\n|[\r\n\u2028\u2029]/);
   if (lines.length === 1) return code.line(`/** ${lines[0]} */`);
   code.line('/**');
   for (const line of lines) code.line(` * ${line}`);
@@ -39,8 +40,8 @@ export class Declarations {
    * Declares types and all that they hold, breadth first so that a shape takes its shortest name. Every path down to
    * `exportedDepth` is exported, shared or not, so that no name depends on what else is in the schema.
    */
-  public walk(roots: readonly (readonly [Position, TypeExpression])[], exportedDepth: number): Declaration[] {
-    const declared = roots.map(([at, type]) => this.declare(at, type, true));
+  public walk(roots: readonly Position[], exportedDepth: number): Declaration[] {
+    const declared = roots.map((root) => this.declare(root, true));
     for (const parent of declared) {
       const { shape } = parent.type;
       const depth = parent.rank + 1;
@@ -49,8 +50,8 @@ export class Declarations {
         if (!type.shape || (!exported && this.interfaces.has(type.shape))) continue;
         const stem = parent.rank === 0 ? parent.name.replace(/Props$/, '') : parent.name.replace(/_$/, '');
         const name = `${stem}${pascalCase(key)}${exported ? '' : '_'}`;
-        const at = { place: `${parent.place}/${encodeURIComponent(key)}`, name, depth };
-        const member = this.declare(at, { before: '', shape: type.shape, after: '' }, exported);
+        const place = `${parent.place}/${encodeURIComponent(key)}`;
+        const member = this.declare({ place, name, depth, type: shapeType(type.shape) }, exported);
         parent.members.set(key, member);
         declared.push(member);
       }
@@ -76,7 +77,7 @@ export class Declarations {
     code.closeBlock();
   }
 
-  private declare({ place, name, depth }: Position, type: TypeExpression, exported: boolean): Declaration {
+  private declare({ place, name, depth, type }: Position, exported: boolean): Declaration {
     const declaration = { place, name, rank: depth, type, exported, members: new Map() };
     if (type.shape && !this.interfaces.has(type.shape)) this.interfaces.set(type.shape, declaration);
     return declaration;

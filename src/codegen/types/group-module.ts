@@ -22,18 +22,23 @@ const HEADER = [
 /** The TypeScript module for the kinds of one API group. */
 export function generateModule(kinds: readonly ImportedKind[], docs: boolean, history: NameHistory): GroupModule {
   const context = { shapes: new ShapeTable(docs), declarations: new Declarations(), docs };
-  const statements = kinds.flatMap((kind) => statementsOf(kind, context));
+  const byKind = new Map(kinds.map((kind) => [kind.kind, statementsOf(kind, context)]));
   const displaced = settleNames(
-    statements.map(({ named }) => named),
+    [...byKind.values()].flat().map(({ named }) => named),
     history,
   );
   const code = new Code();
   for (const line of HEADER) code.line(line);
   const generator = new TypeGenerator();
-  for (const statement of statements) {
-    generator.emitCustomType(statement.named.name, (into) => statement.emit(into));
-    // The generator lists its whole queue for each type that it renders, so the queue is kept short.
-    generator.renderToCode(code);
+  for (const [kind, statements] of byKind) {
+    generator.emitCustomType(`kind ${kind}`, (into) => {
+      for (const [index, statement] of statements.entries()) {
+        if (index > 0) into.line();
+        statement.emit(into);
+      }
+    });
   }
-  return { text: code.render(), displaced };
+  generator.renderToCode(code);
+  // As it will be read back from its file, even if a description holds half of a surrogate pair.
+  return { text: Buffer.from(code.render()).toString(), displaced };
 }

@@ -1,9 +1,9 @@
 import type { Code } from 'json2jsii';
 import type { Schema } from '../../base/manifest/kind-schema';
 import { stringAt, valueAt } from '../../base/manifest/object';
-import { type Declaration, type Declarations, emitDoc, type Position } from './declarations';
+import { type Declaration, type Declarations, emitDoc } from './declarations';
 import type { ImportedKind } from './imported-kind';
-import { type Field, literal, plainType, type ShapeTable, type TypeExpression } from './shapes';
+import { type Field, literal, plainType, type ShapeTable, shapeType, type TypeExpression } from './shapes';
 import { type Named, pascalCase, versionSuffix } from './type-names';
 
 /** Deep enough for a container in a DeploymentRuntimeConfig. Below it, ApplicationSet alone has thousands of paths. */
@@ -34,7 +34,12 @@ export interface Statement {
   emit(code: Code): void;
 }
 
-type Root = readonly [Position, TypeExpression];
+/** A type that the class itself refers to. Its name is the class's and then `role`. */
+interface Root {
+  readonly role: string;
+  readonly path: string;
+  readonly type: TypeExpression;
+}
 
 /** The text of a class that depends on whether its kind is managed. */
 interface Signature {
@@ -66,7 +71,8 @@ class KindClass {
   public readonly named: Named;
   private readonly schema: Schema;
   private readonly managed: boolean;
-  private readonly roots = new Map<string, Named>();
+  private readonly roots: readonly Root[];
+  private readonly byRole = new Map<string, Named>();
   private readonly types: Declaration[];
 
   constructor(
@@ -82,14 +88,17 @@ class KindClass {
     const schema = kind.schemas[version] ?? {};
     this.schema = kind.composite ? asClaim(schema) : schema;
     this.managed = kind.managed && at(this.schema, 'spec', 'forProvider') !== undefined;
-    const roots = this.managed ? this.managedRoots() : this.plainRoots();
-    this.types = context.declarations.walk([...roots.values()], original ? 1 : EXPORTED_DEPTH);
-    [...roots.keys()].forEach((role, index) => this.roots.set(role, this.types[index] as Declaration));
-    if (this.managed) this.roots.set('Props', { place: `${this.named.place}/`, name: `${name}Props`, rank: 0 });
+    this.roots = original?.roots ?? (this.managed ? this.managedRoots() : this.plainRoots());
+    const starts = this.roots.map(({ role, path, type }) => {
+      return { place: `${this.named.place}/${path}`, name: name + role, depth: path === '' ? 0 : 1, type };
+    });
+    this.types = context.declarations.walk(starts, original ? 1 : EXPORTED_DEPTH);
+    this.roots.forEach(({ role }, index) => this.byRole.set(role, this.types[index] as Declaration));
+    if (this.managed) this.byRole.set('Props', { place: `${this.named.place}/`, name: `${name}Props`, rank: 0 });
   }
 
   public statements(): Statement[] {
-    const props = this.managed ? this.roots.get('Props') : undefined;
+    const props = this.managed ? this.byRole.get('Props') : undefined;
     return [
       { named: this.named, emit: (code) => this.emitClass(code) },
       ...(props ? [{ named: props, emit: (code: Code) => this.emitManagedProps(code) }] : []),
@@ -102,22 +111,18 @@ class KindClass {
     return this.named.name === 'Object' ? 'Object$' : this.named.name;
   }
 
-  private root(role: string, path: string, type: TypeExpression): [string, Root] {
-    const { place, name } = this.named;
-    return [role, [{ place: `${place}/${path}`, name: name + role, depth: role === 'Props' ? 0 : 1 }, type]];
-  }
-
-  private rootAt(role: string, ...keys: string[]): [string, Root][] {
+  private rootAt(role: string, ...keys: string[]): Root[] {
     const schema = at(this.schema, ...keys);
-    return schema ? [this.root(role, keys.join('/'), this.context.shapes.typeOf({ ...schema, nullable: false }))] : [];
+    if (!schema) return [];
+    return [{ role, path: keys.join('/'), type: this.context.shapes.typeOf({ ...schema, nullable: false }) }];
   }
 
-  private plainRoots(): Map<string, Root> {
+  private plainRoots(): Root[] {
     const { shapes } = this.context;
     const metadata = { key: 'metadata', optional: true, type: plainType('resource.ResourceMetadata'), doc: '' };
     const fields = [metadata, ...shapes.fieldsOf(this.schema, ['apiVersion', 'kind', 'metadata', 'status'])];
     const shape = shapes.shapeOf(fields, this.schema['x-kubernetes-preserve-unknown-fields'] === true);
-    return new Map([this.root('Props', '', { before: '', shape, after: '' }), ...this.rootAt('Status', 'status')]);
+    return [{ role: 'Props', path: '', type: shapeType(shape) }, ...this.rootAt('Status', 'status')];
   }
 
   /** Such as provider-helm's `rollbackLimit`. */
@@ -125,25 +130,24 @@ class KindClass {
     return this.managed ? this.context.shapes.fieldsOf(at(this.schema, 'spec') ?? {}, COMMON_SPEC_FIELDS) : [];
   }
 
-  private managedRoots(): Map<string, Root> {
+  private managedRoots(): Root[] {
     const { shapes } = this.context;
     const own = this.ownSpecFields();
-    const spec = { before: '', shape: shapes.shapeOf(own, false), after: '' };
-    return new Map([
+    return [
       ...this.rootAt('ForProvider', 'spec', 'forProvider'),
       ...this.rootAt('InitProvider', 'spec', 'initProvider'),
       ...this.rootAt('AtProvider', 'status', 'atProvider'),
-      ...(own.length > 0 ? [this.root('Spec', 'spec', spec)] : []),
-    ]);
+      ...(own.length > 0 ? [{ role: 'Spec', path: 'spec', type: shapeType(shapes.shapeOf(own, false)) }] : []),
+    ];
   }
 
   private nameOf(role: string, otherwise = 'unknown'): string {
-    return this.roots.get(role)?.name ?? otherwise;
+    return this.byRole.get(role)?.name ?? otherwise;
   }
 
   private emitManagedProps(code: Code): void {
     const common = `resource.ManagedResourceProps<${this.nameOf('ForProvider')}, ${this.nameOf('InitProvider', 'never')}>`;
-    const own = this.roots.has('Spec') ? ` & resource.Members<${this.nameOf('Spec')}>` : '';
+    const own = this.byRole.has('Spec') ? ` & resource.Members<${this.nameOf('Spec')}>` : '';
     code.line(`export type ${this.nameOf('Props')} = ${common}${own};`);
   }
 

@@ -1,6 +1,5 @@
 import type { Schema } from '../../base/manifest/kind-schema';
 import { isRecord } from '../../base/manifest/object';
-import { compareText } from '../../base/text';
 
 /** A TypeScript type: text around at most one object shape, as in `readonly ` Shape `[]`. */
 export interface TypeExpression {
@@ -31,6 +30,10 @@ export function plainType(text: string): TypeExpression {
   return { before: text, after: '' };
 }
 
+export function shapeType(shape: Shape): TypeExpression {
+  return { before: '', shape, after: '' };
+}
+
 function wrap(before: string, inner: TypeExpression, after: string): TypeExpression {
   return { before: before + inner.before, shape: inner.shape, after: inner.after + after };
 }
@@ -51,8 +54,8 @@ export function literal(value: unknown): string {
 }
 
 function enumOf(schema: Schema): TypeExpression | undefined {
-  const members = (schema.enum ?? []).filter((value) => value !== null);
-  if (members.length === 0 || members.some((value) => typeof value === 'object')) return undefined;
+  const members = schema.enum?.filter((value) => value !== null);
+  if (!members?.length || members.some((value) => typeof value === 'object')) return undefined;
   return plainType([...new Set(members.map(literal))].join(' | '));
 }
 
@@ -76,16 +79,15 @@ export class ShapeTable {
 
   /** The fields of an object's schema, but for those in `without`. */
   public fieldsOf({ properties, required }: Schema, without: readonly string[] = []): Field[] {
-    return Object.entries(properties ?? {})
-      .filter(([key]) => !without.includes(key))
-      .sort(([a], [b]) => compareText(a, b))
-      .map(([key, member]) => ({
-        key,
-        // The API server fills in defaults before it looks for required fields.
-        optional: !required?.includes(key) || member.default !== undefined,
-        type: this.typeOf(member),
-        doc: this.docOf(member),
-      }));
+    const fields: Field[] = [];
+    for (const key of Object.keys(properties ?? {}).sort()) {
+      const member = properties?.[key];
+      if (!member || without.includes(key)) continue;
+      // The API server fills in defaults before it looks for required fields.
+      const optional = !required?.includes(key) || member.default !== undefined;
+      fields.push({ key, optional, type: this.typeOf(member), doc: this.docOf(member) });
+    }
+    return fields;
   }
 
   public shapeOf(fields: readonly Field[], open: boolean): Shape {
@@ -110,14 +112,14 @@ export class ShapeTable {
     const { additionalProperties } = schema;
     const open = Boolean(additionalProperties || schema['x-kubernetes-preserve-unknown-fields']);
     const fields = this.fieldsOf(schema);
-    if (fields.length > 0) return { before: '', shape: this.shapeOf(fields, open), after: '' };
+    if (fields.length > 0) return shapeType(this.shapeOf(fields, open));
     if (isRecord(additionalProperties)) return mapOf(this.typeOf(additionalProperties));
     return mapOf(plainType(open ? 'unknown' : 'never'));
   }
 
   private docOf(schema: Schema): string {
     if (!this.docs) return '';
-    const [description, fallback] = [schema.description ?? '', schema.default];
-    return fallback === undefined ? description : `${description}\n\n@default ${JSON.stringify(fallback)}`;
+    const text = schema.description ?? '';
+    return schema.default === undefined ? text : `${text}\n\n@default ${JSON.stringify(schema.default)}`;
   }
 }

@@ -312,6 +312,15 @@ describe('sources', () => {
     expect(kindNames(await run({ sources: [root] }))).toEqual(['Widget']);
   });
 
+  test('progress is reported file by file, then group by group', async () => {
+    const { importAll, crds } = project(crd('Widget'));
+    writeFiles(crds, { 'more.yaml': toYaml(crd('Gadget', { group: 'other.org' })) });
+    const steps: string[] = [];
+    await importAll({ onProgress: (stage, done, total) => steps.push(`${stage} ${done}/${total}`) });
+
+    expect(steps).toEqual(['read 0/2', 'read 1/2', 'read 2/2', 'generate 1/2', 'generate 2/2']);
+  });
+
   test('a named package is recorded on managed kinds alone', async () => {
     const { importAll, run, module } = project(crd('Config'), managedCrd('Disk'));
     await importAll({ package: 'example.org/provider-disk:v1.0.0' });

@@ -22,6 +22,14 @@ describe('a URL', () => {
     expect(record().sources).toEqual([{ source: `${origin}/latest` }]);
   });
 
+  test('on this machine is not asked for through a proxy', async () => {
+    const proxy = await serve((_, response) => response.writeHead(403).end());
+    const { origin } = await serve((_, response) => response.end(WIDGET));
+    vi.stubEnv('http_proxy', proxy.origin).stubEnv('no_proxy', '').stubEnv('NO_PROXY', '');
+
+    expect(kindNames(await project().run({ sources: [origin] }))).toEqual(['Widget']);
+  });
+
   const inAnHour = new Date(Date.now() + 3_600_000).toUTCString();
   test.each<[string, Handler, RegExp]>([
     ['is not found', (_, response) => response.writeHead(404).end(), /answered 404. Check the address/],
