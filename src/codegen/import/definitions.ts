@@ -47,12 +47,20 @@ function requireName(definition: KubeObject, field: FieldPath, rule: NameRule): 
   throw new UnusableDefinition(`${formatFieldPath(field)} ${problem}.`, field);
 }
 
+/** An XRD may leave its scope out. */
+function requireScope(definition: KubeObject): void {
+  const scopes: unknown[] = ['Namespaced', 'Cluster', ...(isXrd(definition) ? ['LegacyCluster', undefined] : [])];
+  if (scopes.includes(valueAt(definition, 'spec', 'scope') ?? undefined)) return;
+  throw new UnusableDefinition('spec.scope is neither Namespaced nor Cluster.', ['spec', 'scope']);
+}
+
 function requireUsable(definition: KubeObject): void {
   if (isCrd(definition) && versionOf(definition) !== 'v1') {
     const fix = 'Import a release whose CRDs are apiextensions.k8s.io/v1.';
     throw new UnusableDefinition(`no current Kubernetes serves ${definition.apiVersion}.`, ['apiVersion'], fix);
   }
   requireName(definition, ['spec', 'group'], DNS_SUBDOMAIN);
+  requireScope(definition);
   for (const names of valueAt(definition, 'spec', 'claimNames') ? ['names', 'claimNames'] : ['names']) {
     requireName(definition, ['spec', names, 'kind'], DNS_1035_LABEL);
     requireName(definition, ['spec', names, 'plural'], DNS_1035_LABEL);

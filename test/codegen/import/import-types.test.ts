@@ -179,6 +179,7 @@ describe('definitions', () => {
     { given: 'a plural that another kind has', definition: broken((spec) => (spec.names.plural = 'widgets')) },
     { given: 'a kind that is code', definition: broken((spec) => (spec.names.kind = 'A {}; class B')) },
     { given: 'a version that is code', definition: broken((spec) => (spec.versions[0].name = "v1'")) },
+    { given: 'a scope in lower case', definition: broken((spec) => (spec.scope = 'cluster')) },
     { given: 'no names', definition: broken((spec) => delete spec.names) },
     { given: 'no served version', definition: broken((spec) => (spec.versions[0].served = false)) },
     { given: 'no spec', definition: { ...crd('Broken'), spec: undefined } },
