@@ -65,6 +65,7 @@ function typed(value: Value, directive: Directive): string {
 }
 
 function format(value: Value, directive: Directive): string {
+  if (directive.verb === 'T' && value == null) return pad('<nil>', directive);
   if (directive.verb === 'T') return formatString(typeOf(value), { ...directive, verb: 's' }) as string;
   return formatKnown(value, directive) ?? `%!${directive.verb}(${typed(value, directive)})`;
 }
