@@ -14,7 +14,7 @@ export class CompositeController {
 
   constructor(private readonly definition: string) {}
 
-  async reconcile(shared: Context, xr: Live) {
+  async reconcile(shared: Context, xr: Live): Promise<unknown> {
     const context = asCore(shared);
     if (isPaused(xr)) return setStatus(context, xr, [condition('Synced', false, 'ReconcilePaused')]);
     // Kubernetes then collects what the XR owns.

@@ -112,7 +112,7 @@ async function publishConnection({ api, store }: Context, resource: Live, actual
 }
 
 /** The family's pod counts a config's users, and holds the config until none is left. */
-export async function reconcileProviderConfig(shared: Context, config: Live, crd: Live) {
+export async function reconcileProviderConfig(shared: Context, config: Live, crd: Live): Promise<unknown> {
   const family = runningProvider(shared, crd.metadata.name);
   const serviceAccount = family && runtimeOf(shared, family).serviceAccount;
   if (!serviceAccount) return;

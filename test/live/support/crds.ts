@@ -12,7 +12,7 @@ export function storedKind({ spec }: Live): Kind {
 
 /** Installs CRDs, each given as an object or as a pattern of `crdNames`, and waits until they are served. */
 export async function installCrds(api: Api, sources: readonly (string | Target)[]) {
-  const crds = sources.flatMap((source) => {
+  const crds = sources.flatMap((source): Target[] => {
     if (typeof source !== 'string') return [source];
     const names = crdNames(source);
     if (names.length === 0) throw new Error(`No CRD matches "${source}".`);

@@ -4,7 +4,7 @@ import { readManifestsOrThrow } from '../../../src/base/manifest/read';
 import { ROOT } from '../../support/files';
 import { startStandIn, type MemoryCloud, type StandIn, type StandInOptions } from '../stand-in';
 import { KINDS, NAMESPACE } from '../stand-in/context';
-import { startRig, type Live, type Rig } from './rig';
+import { startRig, type Live, type Rig, type Target } from './rig';
 
 /** One child of the root Application, with what it deploys. */
 export interface Chart {
@@ -105,8 +105,9 @@ export class Install {
   }
 
   /** Waits until the root and every child are Synced, Healthy and idle at one moment, and at this commit if given. */
-  settled(revision?: string) {
-    const names = [this.root, ...this.charts.map((chart) => chart.application)].map((app) => app.metadata.name);
+  settled(revision?: string, only?: readonly Target[]) {
+    const wanted = only ?? [this.root, ...this.charts.map((chart) => chart.application)];
+    const names = wanted.map((app) => app.metadata!.name);
     return this.waitFor(`${this.cluster} to be Synced and Healthy`, async () => {
       const apps = (await this.rig.applications()).filter((app) => names.includes(app.metadata.name));
       const done = (app: Live) => isSettled(app) && (!revision || hasSeen(app, revision));
