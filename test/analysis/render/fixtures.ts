@@ -7,7 +7,7 @@ export const XR = '.observed.composite.resource';
 const ANYTHING = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
 
 export function xrd(spec: object = {}, specSchema: object = ANYTHING): KubeObject {
-  const openAPIV3Schema = { type: 'object', properties: { spec: specSchema, status: ANYTHING } };
+  const openAPIV3Schema = { type: 'object', properties: { spec: specSchema } };
   return {
     apiVersion: 'apiextensions.crossplane.io/v2',
     kind: 'CompositeResourceDefinition',
