@@ -11,6 +11,8 @@ test.each([
   ['{{ range $k, $v := .m }}{{ $k }}{{ $v }}{{ end }}', '10b9a'],
   ['{{ .f }} {{ (.z).a }} {{ typeOf .n }} {{ typeOf 3 }}', '1.2345675e+06 <no value> int64 int'],
   ['{{ len "é" }} {{ upper "ß" }} {{ addf 1.1 0.2 }}', '2 ß 1.3'],
+  ['{{ mergeOverwrite (dict "a" 1) (dict "a" (dict "b" 2)) }}', 'map[a:map[b:2]]'],
+  ['{{ semverCompare ">=1.0.0-0 <2" "1.5.0-rc.1" }} {{ semverCompare "!=1.0.0" "1.5.0-rc.1" }}', 'true false'],
   ['{{ camelcase "http_server" }} {{ sha512sum "" | trunc 8 }}', 'HttpServer cf83e135'],
   ['{{ eq (getResourceCondition "Ready" (getComposedResource . "db")).Status "True" }}', 'true'],
   ['{{ (getResourceCondition "Ready" (getComposedResource . "gone")).Status }}', 'Unknown'],

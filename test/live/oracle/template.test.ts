@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { FUNCTIONS } from '../../../src/analysis/template/functions';
+import { isRecord } from '../../../src/base/manifest/object';
 import { AWKWARD_STRINGS } from '../../support/awkward';
 import { compareWithGo } from './compare';
 import { runOracle, type OracleJob } from './oracle';
@@ -140,13 +141,10 @@ test('generated JSON is merged, printed and encoded alike', () => {
     ),
   }));
   const inputs = fc.sample(fc.record({ a: map, b: map, text }), { seed: 1, numRuns: 500 });
-  const calls = [
-    'merge .a .b',
-    'mergeOverwrite .a .b',
-    'toYaml .',
-    'toPrettyJson .',
-    'kebabcase .text',
-    'abbrevboth 5 7 .text',
-  ];
-  agree(calls.map((call) => on(`{{ ${call} }}`, inputs)));
+  const calls = ['merge .a .b', 'toYaml .', 'toPrettyJson .', 'kebabcase .text', 'abbrevboth 5 7 .text'];
+  // Debian's mergo keeps a scalar or list that a map should overwrite. The function's v1.0.2 does not: see the unit tests.
+  const putsMapOnOther = (a: unknown, b: unknown): boolean =>
+    isRecord(b) && (isRecord(a) ? Object.keys(b).some((key) => putsMapOnOther(a[key], b[key])) : a !== undefined);
+  const overwritten = inputs.filter(({ a, b }) => !putsMapOnOther(a, b));
+  agree([...calls.map((call) => on(`{{ ${call} }}`, inputs)), on('{{ mergeOverwrite .a .b }}', overwritten)]);
 });

@@ -43,7 +43,7 @@ function swapCase(text: string): string {
 /** A word loses the last `-`, `_` or space before it and gains a capital. Capitals that open it become one. */
 function camelCase(text: string): string {
   const word =
-    /(?:(?<=[^-_\p{White_Space}][-_\p{White_Space}]*)[-_\p{White_Space}])?(?<=^|[-_\p{White_Space}])(?:(\p{Lu})(\p{Lu}*)|([^-_\p{White_Space}]))/gu;
+    /(?:(?=[^][^-_\p{White_Space}])(?<=[^-_\p{White_Space}][-_\p{White_Space}]*)[-_\p{White_Space}])?(?<=^|[-_\p{White_Space}])(?:(\p{Lu})(\p{Lu}*)|([^-_\p{White_Space}]))/gu;
   // Sprig repeats the last of a text that holds nothing else.
   const padded = /^[-_\p{White_Space}]+$/u.test(decodeUtf8(text)) ? text + runesOf(text).at(-1) : text;
   return replaceRunes(padded, word, (_, capital, more = '', other = '') => {
