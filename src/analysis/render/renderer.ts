@@ -1,5 +1,6 @@
-import type { KubeObject } from '../../base/manifest/object';
+import { formatFieldPath, type KubeObject, recordAt } from '../../base/manifest/object';
 import { SchemaRegistry } from '../schema/registry';
+import { validateValue } from '../schema/validate';
 import { admit, configure, machineryOf } from './composite';
 import { ObjectIndex } from './object-index';
 import { composedAmong, observe, observedObjects } from './observed';
@@ -74,7 +75,7 @@ export class Renderer {
       observed: observedObjects(outcome.observed),
       missing: last.missing,
       unrepeatable: distinct(last.unrepeatable),
-      warnings: distinct([...warnings, ...last.warnings, ...this.scopeWarnings(last)]),
+      warnings: distinct([...warnings, ...last.warnings, ...this.scopeWarnings(last), ...this.statusWarnings(last)]),
     };
   }
 
@@ -82,6 +83,15 @@ export class Renderer {
     let pipeline = this.pipelines.get(composition);
     if (!pipeline) this.pipelines.set(composition, (pipeline = new Pipeline(composition, this.objects)));
     return pipeline;
+  }
+
+  /** `crossplane render` prints any status. The API server stores only one that fits the XRD. */
+  private statusWarnings({ xr }: Reconciled): string[] {
+    const schema = this.schemas.find(xr)?.schema.properties?.status;
+    if (!schema || Object.keys(recordAt(xr, 'status')).every((field) => field === 'conditions')) return [];
+    return validateValue(xr.status, schema)
+      .filter(({ kind }) => kind !== 'not-checked')
+      .map(({ path, message }) => `the XR's ${formatFieldPath(['status', ...path])} does not fit its XRD. ${message}`);
   }
 
   /** `crossplane render` takes every kind for namespaced. A cluster does not. */

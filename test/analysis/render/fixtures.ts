@@ -6,8 +6,10 @@ export const XR = '.observed.composite.resource';
 
 const ANYTHING = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
 
+const STATUS = { type: 'object', properties: { arn: { type: 'string' }, count: { type: 'integer' } } };
+
 export function xrd(spec: object = {}, specSchema: object = ANYTHING): KubeObject {
-  const openAPIV3Schema = { type: 'object', properties: { spec: specSchema } };
+  const openAPIV3Schema = { type: 'object', properties: { spec: specSchema, status: STATUS } };
   return {
     apiVersion: 'apiextensions.crossplane.io/v2',
     kind: 'CompositeResourceDefinition',

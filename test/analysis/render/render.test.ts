@@ -23,6 +23,7 @@ import {
   templateStep,
   XR,
   xrd,
+  xrDocument,
 } from './fixtures';
 
 const ONE = [templateStep(document('config'))];
@@ -79,6 +80,11 @@ describe('what Crossplane adds', () => {
       warning: /loses all its labels/,
     },
     { given: 'a cluster-scoped kind', text: document('a', '', 'v1 Namespace'), warning: /cluster-scoped Namespace/ },
+    {
+      given: 'a status that the XRD lacks',
+      text: document('a') + xrDocument('status: { url: x }'),
+      warning: /status.url does not fit/,
+    },
     { given: 'one name twice', text: document('a') + document('a'), warning: /two documents are named "a"/ },
   ])('warns of $given', ({ text, warning }) => {
     const { warnings, resources } = run([templateStep(text)]);

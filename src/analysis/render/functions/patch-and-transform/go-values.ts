@@ -39,9 +39,10 @@ export function typeName(value: unknown): string {
   return typeOf(toGo(value));
 }
 
-// JavaScript's own change the length of some letters, such as ß.
-export const toUpper = (text: string): string => parseTemplate('{{ upper . }}').execute(text).text;
-export const toLower = (text: string): string => parseTemplate('{{ lower . }}').execute(text).text;
+/** Sprig calls the same Go library as the function. JavaScript's own case mapping differs, as for ß. */
+export function sprig(name: 'upper' | 'lower' | 'adler32sum', text: string): string {
+  return parseTemplate(`{{ ${name} . }}`).execute(text).text;
+}
 
 export function compileRegexp(pattern: string): ReturnType<typeof compileRe2> {
   try {

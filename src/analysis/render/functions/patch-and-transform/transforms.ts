@@ -3,24 +3,15 @@ import { valueAt } from '../../../../base/manifest/object';
 import { FatalResult, within } from '../../function';
 import { oneOf, required } from '../../input';
 import { compileConvert } from './convert';
-import { compileRegexp, sprintf, type Step, toJson, toLower, toUpper, typeName } from './go-values';
+import { compileRegexp, sprig, sprintf, type Step, toJson, typeName } from './go-values';
 import type { MatchTransform, MathTransform, StringTransform, Transform } from './input';
 
 const text = (value: unknown): string => sprintf('%v', [value]);
 /** What a hash is taken of. */
-const bytes = (value: unknown): Buffer => Buffer.from(typeof value === 'string' ? value : toJson(value));
+const hashed = (value: unknown): string => (typeof value === 'string' ? value : toJson(value));
 
 function hashWith(algorithm: string): Step {
-  return (value) => createHash(algorithm).update(bytes(value)).digest('hex');
-}
-
-function adler32(value: unknown): string {
-  let [low, high] = [1, 0];
-  for (const byte of bytes(value)) {
-    low = (low + byte) % 65521;
-    high = (high + low) % 65521;
-  }
-  return String(high * 65536 + low);
+  return (value) => createHash(algorithm).update(hashed(value)).digest('hex');
 }
 
 function fromBase64(value: unknown): string {
@@ -31,15 +22,15 @@ function fromBase64(value: unknown): string {
 }
 
 const STRING_CONVERSIONS: Readonly<Record<string, Step>> = {
-  ToUpper: (value) => toUpper(text(value)),
-  ToLower: (value) => toLower(text(value)),
+  ToUpper: (value) => sprig('upper', text(value)),
+  ToLower: (value) => sprig('lower', text(value)),
   ToJson: toJson,
   ToBase64: (value) => Buffer.from(text(value)).toString('base64'),
   FromBase64: fromBase64,
   ToSha1: hashWith('sha1'),
   ToSha256: hashWith('sha256'),
   ToSha512: hashWith('sha512'),
-  ToAdler32: adler32,
+  ToAdler32: (value) => sprig('adler32sum', hashed(value)),
 };
 
 const STRING_TRANSFORMS: Readonly<Record<string, (options: StringTransform) => Step>> = {
