@@ -1,0 +1,99 @@
+import { posix } from 'node:path';
+import { KUSTOMIZATION_FILES } from '../../../base/manifest/file-roles';
+import { recordAt, stringAt, valueAt } from '../../../base/manifest/object';
+import type { Manifest } from '../../../base/manifest/read';
+import { folderOf, type Folders } from '../folders';
+import { matchesGlob } from '../glob';
+import type { Source } from '../model';
+import { folderAt, inferMount, type Mount } from '../mount';
+import { type DeclaredSource, declaredSources, repositoryKey } from './application';
+import { crossplaneInstall, installsMoreThanCrossplane, isCrossplaneChart } from './helm';
+
+/** The repository and the revision that the input is taken to be. */
+export interface Checkout {
+  readonly repository: string;
+  readonly revision: string;
+  readonly mount: Mount;
+}
+
+export interface ResolvedSource {
+  readonly source: Source;
+  readonly inSight: boolean;
+}
+
+const repositoryOf = (spec: unknown): string => repositoryKey(stringAt(spec, 'repoURL') ?? '');
+const revisionOf = (spec: unknown): string =>
+  (stringAt(spec, 'targetRevision') ?? '').replace(/^(?:HEAD|main|master)$/, '');
+const pathOf = (spec: unknown): string | undefined => (stringAt(spec, 'chart') ? undefined : stringAt(spec, 'path'));
+
+/** What a root's own paths say about the input. */
+export function inferCheckout(application: Manifest, folders: Folders): Checkout | undefined {
+  for (const { spec } of declaredSources(application.object)) {
+    const path = pathOf(spec);
+    const mount = path === undefined ? undefined : inferMount(path, folderOf(application), folders);
+    if (mount) return { repository: repositoryOf(spec), revision: revisionOf(spec), mount };
+  }
+  return undefined;
+}
+
+/** The controller drops a block that is empty, and then goes by the files that it finds. */
+function declares(spec: unknown, tool: string): boolean {
+  return Object.values(recordAt(spec, tool)).some(Boolean);
+}
+
+function markerIn(folder: string, folders: Folders): string | undefined {
+  const files = folders.filesIn(folder);
+  const named = (names: readonly string[]): string | undefined =>
+    files.find((file) => names.includes(posix.basename(file)));
+  return named(['Chart.yaml']) ?? named(KUSTOMIZATION_FILES);
+}
+
+/** The files that a directory source reads. Its patterns are matched against the path from the folder down. */
+export function directoryFiles(spec: unknown, folder: string, folders: Folders): string[] {
+  const include = stringAt(spec, 'directory', 'include');
+  const exclude = stringAt(spec, 'directory', 'exclude');
+  const files = valueAt(spec, 'directory', 'recurse') === true ? folders.filesBelow(folder) : folders.filesIn(folder);
+  return files.filter((file) => {
+    const relative = folder === '.' ? file : file.slice(folder.length + 1);
+    if (!/\.(?:ya?ml|json|jsonnet)$/.test(file) || (exclude && matchesGlob(exclude, relative))) return false;
+    return !include || matchesGlob(include, relative);
+  });
+}
+
+function readFolder(spec: unknown, folder: string, folders: Folders): Pick<Source, 'state' | 'files' | 'marker'> {
+  if (!folders.has(folder)) return { state: folders.isReadWhole(folder) ? 'missing' : 'unseen', files: [] };
+  if (declares(spec, 'helm') || declares(spec, 'kustomize') || valueAt(spec, 'plugin'))
+    return { state: 'opaque', files: [] };
+  const marker = declares(spec, 'directory') ? undefined : markerIn(folder, folders);
+  return marker
+    ? { state: 'opaque', files: [], marker }
+    : { state: 'read', files: directoryFiles(spec, folder, folders) };
+}
+
+export function resolveSource(
+  { field, spec }: DeclaredSource,
+  checkout: Checkout | undefined,
+  folders: Folders,
+): ResolvedSource {
+  const path = pathOf(spec);
+  const declared = { field, repository: stringAt(spec, 'repoURL') ?? '', path, files: [] };
+  if (isCrossplaneChart(spec)) {
+    const source: Source = { ...declared, state: 'opaque', crossplane: crossplaneInstall(spec) };
+    return { source, inSight: !installsMoreThanCrossplane(spec) };
+  }
+  if (path === undefined) {
+    // A source with a `ref` and no path only lends its files to another.
+    const lendsOnly = !!stringAt(spec, 'ref') && !stringAt(spec, 'chart');
+    return { source: { ...declared, state: lendsOnly ? 'read' : 'opaque' }, inSight: lendsOnly };
+  }
+  const folder = checkout?.repository === repositoryOf(spec) ? folderAt(checkout.mount, path) : undefined;
+  if (folder === undefined) return { source: { ...declared, state: 'unseen' }, inSight: false };
+
+  const found = readFolder(spec, folder, folders);
+  // The files are the best guess at another revision, but prove nothing about what it lacks.
+  const isThisRevision = checkout?.revision === revisionOf(spec);
+  const state = found.state === 'missing' && !isThisRevision ? 'unseen' : found.state;
+  const isHidden = (file: string): boolean => file.endsWith('.jsonnet') || folders.hidesObjects(file);
+  const inSight = state === 'read' && isThisRevision && folders.isReadWhole(folder) && !found.files.some(isHidden);
+  return { source: { ...declared, ...found, folder, state }, inSight };
+}

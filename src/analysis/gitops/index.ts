@@ -1,0 +1,74 @@
+import { groupOf } from '../../base/manifest/object';
+import type { Manifest, ReadResult } from '../../base/manifest/read';
+import { place } from './argocd/placement';
+import { argoCdTrees } from './argocd/trees';
+import { groupBy } from './collections';
+import { Folders } from './folders';
+import { looseGroups } from './loose';
+import type { Deployment, Placement, Tree, Unit } from './model';
+
+export type { CrossplaneInstall, Deployment, Placement, Source, Unit } from './model';
+
+export interface DeploymentOptions {
+  /**
+   * What was given to `readManifests`. Pass it whenever there is one: it tells a folder that is missing from one that
+   * was not read, or was read in part.
+   *
+   * @default - the deepest folder that holds every file was read whole
+   */
+  readonly paths?: readonly string[];
+}
+
+type Parts = Pick<Deployment, 'name' | 'complete' | 'placements' | 'units' | 'crossplane' | 'hasHealthCheck'>;
+
+function deployment(parts: Parts): Deployment {
+  const first = new Map<Manifest, Placement>();
+  for (const placement of parts.placements)
+    if (!first.has(placement.manifest)) first.set(placement.manifest, placement);
+  return { ...parts, manifests: [...first.keys()], placementOf: (manifest) => first.get(manifest) };
+}
+
+function crossplaneIn(units: readonly Unit[]): Deployment['crossplane'] {
+  return units.flatMap((unit) =>
+    unit.sources.flatMap(({ crossplane }) => (crossplane ? { ...crossplane, unit } : [])),
+  )[0];
+}
+
+/** One team's Application can be wholly in sight, and still rest on a platform that is not. */
+function installsPlatform(units: readonly Unit[]): boolean {
+  const isPackage = ({ manifest }: Placement): boolean => groupOf(manifest.object) === 'pkg.crossplane.io';
+  return !!crossplaneIn(units) || units.some(({ placement, members }) => placement.unit && members.some(isPackage));
+}
+
+function clustersOf({ name, units, byHand, hasHealthCheck }: Tree): Deployment[] {
+  const byDestination = groupBy(units, ({ destination }) => destination);
+  const home = byDestination.get('') ?? [];
+  byDestination.set('', home);
+  // Whatever is hidden in the cluster that holds the units could be one more unit, for any cluster.
+  const homeInSight = home.every(({ inSight }) => inSight);
+  return Array.from(byDestination, ([destination, own]) =>
+    deployment({
+      name: destination || name,
+      complete: homeInSight && own.every(({ inSight }) => inSight) && installsPlatform(own),
+      placements: [...(destination ? [] : byHand), ...own.flatMap(({ members }) => members)],
+      units: own,
+      crossplane: crossplaneIn(own),
+      hasHealthCheck,
+    }),
+  );
+}
+
+/** What is deployed where and when: one deployment for each cluster, then one for each separate group of files. */
+export function deploymentsOf(input: ReadResult, { paths }: DeploymentOptions = {}): Deployment[] {
+  const clusters = argoCdTrees(input, () => new Folders(input, paths)).flatMap(clustersOf);
+  const deployed = new Set(clusters.flatMap(({ manifests }) => manifests));
+  const groups = looseGroups(input.manifests.filter((manifest) => !deployed.has(manifest))).map((manifests) =>
+    deployment({
+      complete: false,
+      placements: manifests.map((manifest) => place(manifest)),
+      units: [],
+      hasHealthCheck: () => undefined,
+    }),
+  );
+  return [...clusters, ...groups];
+}
