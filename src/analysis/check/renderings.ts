@@ -1,0 +1,164 @@
+import { type KubeObject, listAt, recordAt, stringAt, valueAt } from '../../base/manifest/object';
+import type { Manifest } from '../../base/manifest/read';
+import { withoutClusterFacts } from '../flow/cluster-facts';
+import { InvalidClaimError, PipelineError, Renderer, type RenderResult } from '../render';
+import { SelectionError, UnsupportedStepError } from '../render/errors';
+import { ObjectIndex } from '../render/object-index';
+import { CompositionSelector } from '../render/select';
+import { sampleClaims } from '../samples';
+import type { KindDefinition } from '../schema/definition';
+import { type ClusterView, COMPOSITION } from './view';
+
+export interface Outcome {
+  /** With a `failure` too, the first reconcile works, and a later one fails on observed values that were made up. */
+  readonly result?: RenderResult;
+  readonly failure?: PipelineError | UnsupportedStepError;
+}
+
+/** One claim, run through one Composition. */
+export interface Rendering extends Outcome {
+  readonly composition: Manifest;
+  /** Absent when the claim was made up. */
+  readonly claim?: Manifest;
+}
+
+export interface Renderings {
+  readonly all: readonly Rendering[];
+  /** Claims that several Compositions fit. */
+  readonly undecided: readonly { readonly claim: Manifest; readonly candidates: readonly string[] }[];
+}
+
+const SUPPORT = ['Function.pkg.crossplane.io', 'EnvironmentConfig.apiextensions.crossplane.io'];
+
+/** The API that a Composition implements, where its XRD is known. */
+export function apiOf(composition: KubeObject, cluster: ClusterView): KindDefinition | undefined {
+  const [apiVersion = '', kind = ''] = ['apiVersion', 'kind'].map((field) =>
+    stringAt(composition, 'spec', 'compositeTypeRef', field),
+  );
+  const definition = cluster.schemas.find({ apiVersion, kind });
+  return definition?.origin === 'built-in' ? undefined : definition;
+}
+
+const groupKind = (type: unknown, kind = stringAt(type, 'kind')): string =>
+  `${kind}.${stringAt(type, 'apiVersion')?.split('/')[0]}`;
+
+function compositionsByKind(view: ClusterView): Map<string, Manifest[]> {
+  const byKind = new Map<string, Manifest[]>();
+  for (const composition of view.all(COMPOSITION)) {
+    const kind = groupKind(valueAt(composition.object, 'spec', 'compositeTypeRef'));
+    if (!byKind.get(kind)?.push(composition)) byKind.set(kind, [composition]);
+  }
+  return byKind;
+}
+
+function candidatesFor(kind: string, view: ClusterView | undefined): readonly Manifest[] {
+  return view ? (view.memo(compositionsByKind).get(kind) ?? candidatesFor(kind, view.outside)) : [];
+}
+
+/** Throws `SelectionError`. */
+function select(claim: KubeObject, xrd: KubeObject | undefined, candidates: readonly Manifest[]): Manifest | undefined {
+  const xr = { ...claim, ...recordAt(candidates[0]?.object, 'spec', 'compositeTypeRef') };
+  const machinery = valueAt(claim, 'spec', 'crossplane') ?? claim.spec;
+  const selector = new CompositionSelector(new ObjectIndex(candidates.map(({ object }) => object)));
+  const chosen = selector.select({ xr, xrd, machinery, chosen: undefined });
+  return candidates.find(({ object }) => object === chosen);
+}
+
+/** The nearest comes last, and so counts. */
+function supportIn(view: ClusterView): KubeObject[] {
+  const own = SUPPORT.flatMap((kind) => view.all(kind).map(({ object }) => object));
+  return [...(view.outside?.memo(supportIn) ?? []), ...own];
+}
+
+const objectsIn = (view: ClusterView): KubeObject[] => view.manifests.map(({ object }) => object);
+const renderersIn = (): Map<KubeObject, Renderer> => new Map();
+
+/** Undefined for a claim that its XRD refuses, which the schema rules report. */
+export function renderIn(cluster: ClusterView, composition: KubeObject, xr: KubeObject): Outcome | undefined {
+  const renderers = cluster.memo(renderersIn);
+  const renderer =
+    renderers.get(composition) ?? new Renderer([composition, ...cluster.memo(supportIn)], cluster.schemas);
+  renderers.set(composition, renderer);
+  const attempt = (settle: boolean, required?: readonly KubeObject[]): Outcome | undefined => {
+    try {
+      return { result: renderer.render({ xr, settle, required, composition: composition.metadata?.name }) };
+    } catch (error) {
+      if (error instanceof PipelineError || error instanceof UnsupportedStepError) return { failure: error };
+      if (error instanceof InvalidClaimError || error instanceof SelectionError) return undefined;
+      throw error;
+    }
+  };
+  // Few pipelines ask for other objects, so the cluster's are indexed only for those.
+  const wantsCredentials = listAt(composition, 'spec', 'pipeline').some((step) => valueAt(step, 'credentials'));
+  let outcome = attempt(true);
+  const missing = outcome?.failure instanceof PipelineError ? outcome.failure.missing : outcome?.result?.missing;
+  const required = wantsCredentials || missing?.length ? cluster.memo(objectsIn) : undefined;
+  if (required) outcome = attempt(true, required);
+  return outcome?.failure ? { ...outcome, ...attempt(false, required) } : outcome;
+}
+
+interface Trial {
+  readonly composition: KubeObject;
+  /** The sample that composed the most. */
+  readonly fullest: KubeObject | undefined;
+}
+
+/** For each API, the first Composition that was tried of those that differ only in their cluster's facts. */
+const firstTrials = new WeakMap<object, Map<string, Trial>>();
+
+const sizeOf = (outcome: Outcome | undefined): number => Object.keys(outcome?.result?.resources ?? {}).length;
+
+/** A fleet has one Composition on many clusters. The first gets every sample, and the others the fullest. */
+function trySamples(cluster: ClusterView, composition: KubeObject): Outcome[] {
+  const api = apiOf(composition, cluster);
+  if (!api) return [];
+  const trials = firstTrials.get(api.schema) ?? new Map<string, Trial>();
+  firstTrials.set(api.schema, trials);
+  const shape = JSON.stringify(composition.spec, (_, value: unknown) =>
+    typeof value === 'string' ? withoutClusterFacts(value) : value,
+  );
+  const first = trials.get(shape);
+  const samples = first?.fullest && first.composition !== composition ? [first.fullest] : sampleClaims(api);
+  const outcomes = samples.map((sample) => renderIn(cluster, composition, sample));
+  const sizes = outcomes.map(sizeOf);
+  if (!first) trials.set(shape, { composition, fullest: samples[sizes.indexOf(Math.max(...sizes))] });
+  return outcomes.filter((outcome) => outcome !== undefined);
+}
+
+function renderAll(cluster: ClusterView): Renderings {
+  const all: Rendering[] = [];
+  const undecided: Renderings['undecided'][number][] = [];
+  for (const kind of cluster.kinds()) {
+    const type = cluster.all(kind)[0]?.object;
+    const behind = type && legacyXrKind(type, cluster);
+    const candidates = candidatesFor(behind ?? kind, cluster);
+    for (const claim of candidates.length > 0 ? cluster.all(kind) : []) {
+      try {
+        const composition = select(claim.object, cluster.schemas.find(claim.object)?.source, candidates);
+        const outcome = composition && renderIn(cluster, composition.object, claim.object);
+        if (outcome) all.push({ ...outcome, composition, claim });
+      } catch (error) {
+        if (!(error instanceof SelectionError)) throw error;
+        if (error.candidates.length > 0) undecided.push({ claim, candidates: error.candidates });
+      }
+    }
+  }
+  const claimed = new Set(all.map(({ composition }) => composition.object));
+  for (const composition of cluster.all(COMPOSITION).filter(({ object }) => !claimed.has(object))) {
+    all.push(...trySamples(cluster, composition.object).map((outcome) => ({ ...outcome, composition })));
+  }
+  return { all, undecided };
+}
+
+/** The kind of the XR behind the claim of a v1 XRD. */
+function legacyXrKind(claim: KubeObject, cluster: ClusterView): string | undefined {
+  const definition = cluster.schemas.find(claim);
+  return definition?.origin === 'claim'
+    ? groupKind(claim, stringAt(definition.source, 'spec', 'names', 'kind'))
+    : undefined;
+}
+
+/** Each claim of the cluster until it settles, and made-up claims for each Composition that no claim uses. Run once. */
+export function renderingsIn(cluster: ClusterView): Renderings {
+  return cluster.memo(renderAll);
+}
