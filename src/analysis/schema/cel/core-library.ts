@@ -71,7 +71,8 @@ const unwrap = (list: CelList): CelList =>
   list.flatMap((item) => (isOptional(item) && item.value !== undefined ? [item.value] : []));
 
 function isZero(value: CelValue): boolean {
-  if (!value || value instanceof Opaque) return !value || value.value === 0n;
+  if (!value) return true;
+  if (value instanceof Opaque) return value.value === 0n;
   return typeof value === 'object' && size(value) === 0n;
 }
 
