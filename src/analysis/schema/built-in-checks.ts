@@ -86,6 +86,14 @@ function checkContainer(container: Place, volumes: ReadonlySet<unknown>): void {
     if (typeof name.value !== 'string' || volumes.has(name.value)) continue;
     name.report('rule', `The pod has no volume ${quote(name.value)}.`, 'Add it under volumes, or correct the name.');
   }
+  for (const field of ['limits', 'requests']) {
+    for (const resource of Object.keys(recordAt(container.value, 'resources', field))) {
+      const amount = container.at('resources', field, resource);
+      amount.between(0);
+      if (/^(?:cpu|memory|ephemeral-storage|hugepages-.+|.+\/.+)$/.test(resource)) continue;
+      amount.report('name', `There is no resource ${quote(resource)}.`, 'Use cpu, memory or a name with a domain.');
+    }
+  }
   for (const resource of Object.keys(recordAt(container.value, 'resources', 'requests'))) {
     const request = container.at('resources', 'requests', resource);
     const [wanted = 0n, limit] = [request, container.at('resources', 'limits', resource)].map(amountOf);

@@ -1,6 +1,5 @@
 import { type FieldPath, isRecord, type KubeObject, listAt, stringAt, valueAt } from '../../base/manifest/object';
 import { crdsOfXrd, isXrd } from './definition';
-import { REFUSED_KEYWORDS } from './keywords';
 import type { Problem } from './problem';
 import { structuralProblems } from './structural';
 
@@ -14,15 +13,9 @@ function schemaProblems(definition: KubeObject): Problem[] {
     if (!isRecord(valueAt(definition, ...path))) {
       return [{ kind: 'required', path, message: 'The version has no schema.', fix: 'Set schema.openAPIV3Schema.' }];
     }
-    return structuralProblems(valueAt(crd, ...path))
-      .filter(
-        ({ kind, path: at }) =>
-          crd === definition ||
-          kind !== 'unknown-field' ||
-          at.includes('default') ||
-          REFUSED_KEYWORDS.includes(String(at.at(-1))),
-      )
-      .map((problem) => ({ ...problem, path: [...path, ...problem.path] }));
+    // Crossplane drops the keywords that it does not know.
+    const problems = structuralProblems(valueAt(crd, ...path), { strict: crd === definition });
+    return problems.map((problem) => ({ ...problem, path: [...path, ...problem.path] }));
   });
 }
 

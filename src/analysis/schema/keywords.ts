@@ -34,8 +34,8 @@ export const KEYWORDS: Schema = {
     ...each('minLength maxLength minItems maxItems minProperties maxProperties', { type: 'integer' }),
     ...each(`exclusiveMinimum exclusiveMaximum uniqueItems ${FLAGS}`, { type: 'boolean' }),
     ...each('properties items not externalDocs', NESTED),
-    ...each('allOf anyOf oneOf', { type: 'array', items: NESTED }),
-    ...each('required x-kubernetes-list-map-keys', { type: 'array', items: STRING }),
+    ...each('allOf anyOf oneOf', { type: 'array', items: { ...NESTED, nullable: true } }),
+    ...each('required x-kubernetes-list-map-keys', { type: 'array', items: { ...STRING, nullable: true } }),
     enum: { type: 'array', items: ANY },
     'x-kubernetes-list-type': { ...STRING, enum: ['atomic', 'set', 'map'] },
     'x-kubernetes-map-type': { ...STRING, enum: ['atomic', 'granular'] },
@@ -43,7 +43,7 @@ export const KEYWORDS: Schema = {
   },
 };
 
-/** JSON Schema that the API server knows and refuses. Keywords that it does not know are dropped from an XRD unseen. */
+/** JSON Schema that the API server knows and refuses. */
 export const REFUSED_KEYWORDS = '$ref $schema id definitions dependencies patternProperties additionalItems'.split(' ');
 
 /** What says a value's shape, which `allOf`, `anyOf`, `oneOf` and `not` may not. */

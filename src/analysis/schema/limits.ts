@@ -50,8 +50,8 @@ function checkString(text: string, schema: Schema, to: Reporter): void {
 /** Allows for the error of dividing binary fractions, so that 0.3 is a multiple of 0.1. */
 function isMultiple(value: number, factor: number): boolean {
   const ratio = value / factor;
-  const slack = Number.isInteger(value) && Number.isInteger(factor) ? 0 : Math.abs(ratio) * 1e-9;
-  return Math.abs(ratio - Math.round(ratio)) <= slack;
+  if (Number.isInteger(value)) return value % Math.trunc(factor) === 0;
+  return Math.abs(ratio - Math.round(ratio)) <= Math.abs(ratio) * 1e-9;
 }
 
 function checkNumber(value: number, schema: Schema, to: Reporter): void {
@@ -63,8 +63,11 @@ function checkNumber(value: number, schema: Schema, to: Reporter): void {
   if (maximum != null && (exclusiveMaximum ? value >= maximum : value > maximum)) {
     need(`${exclusiveMaximum ? 'less than' : 'at most'} ${maximum}`);
   }
-  if (multipleOf && !isMultiple(value, multipleOf)) need(`a multiple of ${multipleOf}`);
-  if (schema.format === 'int32' && schema.type !== 'number' && (value >= 2 ** 31 || value < -(2 ** 31))) {
+  if (multipleOf && multipleOf < 1 && Number.isInteger(value)) {
+    const message = `The API server rounds multipleOf ${multipleOf} down to 0 for a whole number, and so refuses it.`;
+    to.report('bounds', message, 'Remove multipleOf from the schema.');
+  } else if (multipleOf && !isMultiple(value, multipleOf)) need(`a multiple of ${multipleOf}`);
+  if (to.builtIn && schema.format === 'int32' && (value >= 2 ** 31 || value < -(2 ** 31))) {
     need('small enough for 32 bits');
   }
 }

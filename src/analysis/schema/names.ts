@@ -1,3 +1,5 @@
+import { isDnsLabel, isDnsSubdomain } from '../../base/names';
+
 /** One of Kubernetes' rules for names. */
 export interface NameRule {
   readonly maxLength: number;
@@ -16,7 +18,11 @@ export function follows(nameRule: NameRule, name: string): boolean {
 
 const ENDS = 'starting and ending with a letter or digit';
 
-export const DNS_LABEL = rule(63, /^[a-z\d](?:[-a-z\d]*[a-z\d])?$/, `lower-case letters, digits and "-", ${ENDS}`);
+export const DNS_LABEL: NameRule = {
+  maxLength: 63,
+  description: `lower-case letters, digits and "-", ${ENDS}`,
+  hasShape: isDnsLabel,
+};
 
 export const DNS_1035_LABEL = rule(
   63,
@@ -24,11 +30,13 @@ export const DNS_1035_LABEL = rule(
   'lower-case letters, digits and "-", starting with a letter and ending with a letter or digit',
 );
 
-export const DNS_SUBDOMAIN = rule(
-  253,
-  /^[a-z\d](?:[-a-z\d]*[a-z\d])?(?:\.[a-z\d](?:[-a-z\d]*[a-z\d])?)*$/,
-  `lower-case letters, digits, "-" and ".", each part ${ENDS}`,
-);
+export const DNS_SUBDOMAIN: NameRule = {
+  maxLength: 253,
+  description: `lower-case letters, digits, "-" and ".", each part ${ENDS}`,
+  hasShape: isDnsSubdomain,
+};
+
+export const KIND = rule(63, /^[a-z](?:[-a-z\d]*[a-z\d])?$/i, 'letters and digits, starting with a letter');
 
 export const PATH_SEGMENT = rule(Infinity, /^(?!\.\.?$)[^/%]+$/, 'any name without "/" or "%"');
 

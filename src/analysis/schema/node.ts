@@ -1,5 +1,4 @@
 import type { Schema, ValidationRule } from '../../base/manifest/kind-schema';
-import { isRecord } from '../../base/manifest/object';
 
 const NONE: readonly never[] = [];
 const LIMITS = [
@@ -20,7 +19,7 @@ export class SchemaNode {
   private static readonly anything = new SchemaNode({ 'x-kubernetes-preserve-unknown-fields': true, nullable: true });
 
   public static of(schema: Schema): SchemaNode {
-    if (!isRecord(schema as unknown)) return SchemaNode.anything;
+    if (typeof schema !== 'object' || schema === null) return SchemaNode.anything;
     let node = SchemaNode.nodes.get(schema);
     if (!node) SchemaNode.nodes.set(schema, (node = new SchemaNode(schema)));
     return node;

@@ -5,7 +5,7 @@ import { SchemaNode } from './node';
 export interface NormalizeOptions {
   readonly prune: boolean;
   readonly defaults: boolean;
-  /** Go's types read null and "" as a field that is not set. */
+  /** Go's types read "" as an enum that is not set, and null in a list as an empty item. */
   readonly builtIn?: boolean;
   readonly onUnknown?: (path: FieldPath, parent: SchemaNode, value: unknown) => void;
 }
@@ -31,7 +31,8 @@ class Normalizer {
     if (node.type !== undefined && node.type !== (Array.isArray(value) ? 'array' : 'object')) return value;
     if (!Array.isArray(value)) return this.record(value as JsonRecord, node, isResource, keepsUnknown);
     const items = node.items ?? NO_FIELDS;
-    return value.map((item, index) => this.child(index, item ?? null, items, keepsUnknown || items.keepsUnknown));
+    const empty = this.options.builtIn && items.type === 'object' ? {} : null;
+    return value.map((item, index) => this.child(index, item ?? empty, items, keepsUnknown || items.keepsUnknown));
   }
 
   private child(step: string | number, value: unknown, node: SchemaNode, keepsUnknown?: boolean): unknown {

@@ -4,7 +4,7 @@ import { parseRulePath } from './cel/rules';
 import { compileCel } from './cel/program';
 import { typeCheck, typeOfNode } from './cel/type-check';
 import { CelError, CelUnsupported } from './cel/values';
-import { KEYWORDS, NOT_IN_BRANCHES } from './keywords';
+import { KEYWORDS, NOT_IN_BRANCHES, REFUSED_KEYWORDS } from './keywords';
 import { SchemaNode } from './node';
 import type { Problem } from './problem';
 import { compileRe2 } from './regex';
@@ -18,7 +18,7 @@ interface Place {
 
 function branchesOf(schema: unknown): [FieldPath, unknown][] {
   const listed = ['allOf', 'anyOf', 'oneOf'].flatMap((keyword) =>
-    listAt(schema, keyword).map((branch, index): [FieldPath, unknown] => [[keyword, index], branch]),
+    listAt(schema, keyword).map((branch, index): [FieldPath, unknown] => [[keyword, index], branch ?? {}]),
   );
   return isRecord(valueAt(schema, 'not')) ? [...listed, [['not'], valueAt(schema, 'not')]] : listed;
 }
@@ -36,12 +36,18 @@ class Review {
     this.problems.push({ kind: 'structure', path, message, fix });
   }
 
-  /** Whether each keyword's value has the right type, at every depth. */
-  public keywords(schema: unknown, path: FieldPath): void {
-    for (const problem of validateValue(schema, KEYWORDS))
-      this.problems.push({ ...problem, path: [...path, ...problem.path] });
-    for (const [steps, child] of [...childrenOf(schema), ...branchesOf(schema)])
-      this.keywords(child, [...path, ...steps]);
+  /** The type of each keyword's value, at every depth. Unless `strict`, an unknown keyword is dropped unseen. */
+  public keywords(schema: unknown, path: FieldPath, strict: boolean): void {
+    const given = isRecord(schema) && schema.type === '' ? { ...schema, type: undefined } : schema;
+    for (const problem of validateValue(given, KEYWORDS)) {
+      const isDropped =
+        !strict && problem.kind === 'unknown-field' && !REFUSED_KEYWORDS.includes(String(problem.path[0]));
+      if (!isDropped) this.problems.push({ ...problem, path: [...path, ...problem.path] });
+    }
+    for (const [steps, child] of [...childrenOf(schema), ...branchesOf(schema)]) {
+      // The server's strict decoding does not reach inside these two.
+      this.keywords(child, [...path, ...steps], strict && steps[0] !== 'items' && steps[0] !== 'additionalProperties');
+    }
   }
 
   public node(schema: Schema, place: Place): void {
@@ -72,6 +78,9 @@ class Review {
     if (type === 'array' && !schema.items) this.report(path, 'The array has no "items".', 'Give its items a schema.');
     if (keepsUnknown === false) {
       this.report([...path, 'x-kubernetes-preserve-unknown-fields'], 'It may only be true.', 'Remove it.');
+    }
+    if (values != null && typeof values !== 'boolean' && !isRecord(values)) {
+      this.report([...path, 'additionalProperties'], 'It is neither a schema nor a boolean.', 'Write { type: ... }.');
     }
     if (hasProperties && values != null && values !== true) {
       this.report([...path, 'additionalProperties'], 'It cannot stand beside "properties".', 'Keep one of the two.');
@@ -196,9 +205,9 @@ class Review {
 }
 
 /** Why the API server would refuse a CRD with this `openAPIV3Schema`. Paths start at the schema. */
-export function structuralProblems(schema: unknown): Problem[] {
+export function structuralProblems(schema: unknown, { strict = true } = {}): Problem[] {
   const review = new Review();
-  review.keywords(schema, []);
+  review.keywords(schema, [], strict);
   if (!isRecord(schema) || review.problems.some(({ kind }) => kind !== 'unknown-field')) return review.problems;
   review.root(schema);
   review.node(schema, { path: [], hasOldSelf: true });

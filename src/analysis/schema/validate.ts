@@ -3,8 +3,8 @@ import { type FieldPath, groupKindOf, isRecord, type JsonRecord, type KubeObject
 import { checkBuiltIn } from './built-in-checks';
 import { checkRules } from './cel/rules';
 import type { KindDefinition } from './definition';
-import { checkMetadata, type MetadataRules, nameRuleOf, OBJECT_META } from './metadata';
-import { PATH_SEGMENT } from './names';
+import { checkMetadata, checkName, type MetadataRules, nameRuleOf, OBJECT_META } from './metadata';
+import { KIND, PATH_SEGMENT } from './names';
 import { SchemaNode } from './node';
 import { normalize } from './normalize';
 import type { Problem, ProblemKind } from './problem';
@@ -64,7 +64,7 @@ class Request {
     const metadata = this.decode(given ?? {}, OBJECT_META, false, path);
     const walk = new Walk(true, this.isSecret, path);
     walk.visit(metadata, OBJECT_META);
-    this.problems.push(...walk.problems);
+    for (const problem of walk.problems) this.problems.push(problem);
     if (!isRecord(metadata)) return {};
     checkMetadata(metadata, rules, path, this.problems);
     return typeof metadata.name === 'string' ? metadata : { ...metadata, name: undefined };
@@ -81,6 +81,7 @@ class Request {
         const message = `An embedded object needs "${field}".`;
         this.problems.push({ kind: 'required', path: [...path, field], message, fix: `Set "${field}".` });
       }
+      if (resource.kind) checkName(resource.kind, KIND, 'kind', [...path, 'kind'], this.problems);
       this.metadata(resource.metadata, EMBEDDED, [...path, 'metadata']);
     }
     if (walk.ruleSites.length === 0 || this.problems.some(({ kind }) => BLOCKS_RULES.has(kind))) return;

@@ -47,6 +47,12 @@ function hasType(value: unknown, type: SchemaNode['type']): boolean {
   }
 }
 
+/** Go also decodes a quantity from a fraction, and bytes from a list of them. */
+function isOtherGoForm(value: unknown, { schema }: SchemaNode): boolean {
+  if (schema.format === 'quantity') return typeof value === 'number';
+  return schema.format === 'byte' && Array.isArray(value) && value.every(isInt64);
+}
+
 function describeType(value: unknown): string {
   if (value === null) return 'null';
   return typeof value === 'object' ? TYPE_NAMES[Array.isArray(value) ? 'array' : 'object'] : `a ${typeof value}`;
@@ -113,8 +119,7 @@ export class Walk implements Reporter {
       if (node.hasLimits && !this.builtIn) checkLimits(value, node.schema, this);
       return;
     }
-    const isQuantity = this.builtIn && typeof value === 'number' && node.schema.format === 'quantity';
-    if (node.type !== undefined && !hasType(value, node.type) && !isQuantity) {
+    if (node.type !== undefined && !hasType(value, node.type) && !(this.builtIn && isOtherGoForm(value, node))) {
       const message = `${this.show(value)} is ${describeType(value)}, where ${TYPE_NAMES[node.type]} is needed.`;
       return this.report('type', message, typeFix(value, node.type));
     }

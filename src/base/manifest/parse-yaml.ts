@@ -1,4 +1,4 @@
-import { FAILSAFE_SCHEMA, load, type LoadOptions, Type, YAMLException } from 'js-yaml';
+import { FAILSAFE_SCHEMA, load, Type, YAMLException } from 'js-yaml';
 import { InputError } from '../errors';
 import { isRecord, type JsonRecord, setKey } from './object';
 import { resolvePlainScalar } from './yaml-scalars';
@@ -130,7 +130,7 @@ export function parseYamlChunk(
   try {
     // js-yaml counts a scalar, and its attempt to read one as a key, as levels.
     const options = { schema: SCHEMA, json: !onDuplicateKey, maxDepth: MAX_DEPTH + 2 };
-    value = load(chunk.text, options as LoadOptions) ?? null;
+    value = load(chunk.text, options) ?? null;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const lastLine = countLines(chunk.text.trimEnd());

@@ -24,7 +24,10 @@ test.each(VALUE_CASES)('judges values by %j', (schema, good, bad) => {
   for (const value of bad) expect(kinds(judge(schema, value))[0], JSON.stringify(value)).toMatch(/^(?!not-checked)/);
 });
 
-test.each(CEL_TRUTHS)('%s', (truth) => {
+// The live server refuses these two in a CRD: the first as too new, and the second for its estimated cost.
+const OFFLINE_TRUTHS = ['[[2, 1], [2]].flatten().distinct().sort() == [1, 2]', "['a', 'b'].join('-') == 'a-b'"];
+
+test.each([...CEL_TRUTHS, ...OFFLINE_TRUTHS])('%s', (truth) => {
   expect(compileCel(truth).evaluate({})).toEqual({ status: 'value', value: true });
   expect(definitionProblems(crdOf('things', { ...I, ...rules(truth) }))).toEqual([]);
 });

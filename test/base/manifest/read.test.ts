@@ -93,3 +93,11 @@ test('the parser of values and the parser of positions agree', () => {
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+test.each([
+  ['lists', (levels: number) => `${'['.repeat(levels)}1${']'.repeat(levels)}`],
+  ['maps', (levels: number) => Array.from({ length: levels }, (_, at) => `${' '.repeat(at)}a:`).join('\n') + ' 1'],
+])('reads 200 levels of %s, and no more', (_, nested) => {
+  expect(parseYamlDocuments(nested(200))).toHaveLength(1);
+  expect(() => parseYamlDocuments(nested(202))).toThrow('200 levels');
+});

@@ -129,7 +129,7 @@ function infer(node: Ast, scope: Scope): CelType {
   switch (node.op) {
     case 'value': {
       const isUint = typeof node.args === 'object' && node.args !== null && !(node.args instanceof Uint8Array);
-      return isUint ? DYN : { name: typeOf(node.args as string) };
+      return isUint ? DYN : { name: typeOf(node.args) };
     }
     case 'id':
       if (node.args === 'google' || node.args === 'net')
