@@ -1,21 +1,134 @@
 import type { Construct } from 'constructs';
-import { CustomResource, type Kind } from './custom-resource';
-import type { Members } from './ref';
+import { defaultLifecycle, EXTERNAL_NAME, type Lifecycle, MANAGEMENT_POLICIES } from '../../base/crossplane/managed';
+import type { JsonRecord } from '../../base/manifest/object';
+import { CustomResource, type ResourceMetadata } from './custom-resource';
+import { hostOf, observerOf, type Placement } from './host';
+import type { ManagedKind } from './kind';
+import { checkKnownProps, checkProp, oneOf } from './props';
+import type { Input, Members, Observed, Ref } from './ref';
 
-export interface ManagedKind extends Kind {
-  /** The string map in `forProvider` that tags the cloud resource, if the kind has one. */
-  readonly tags?: 'tags' | 'labels';
-}
+/** Not `default`, so that a resource which names no config fails closed. */
+export const PINNED_CONFIG = 'platform';
 
 export interface ManagedResourceProps<ForProvider, InitProvider> {
+  /** The cloud resource's settings, which Crossplane keeps as they are given. */
   readonly forProvider: Members<ForProvider>;
+
+  /**
+   * Settings that are used at creation and may drift afterwards.
+   *
+   * @default - none
+   */
   readonly initProvider?: Members<InitProvider>;
+
+  /**
+   * `manage` deletes the cloud resource with the object, `retain` leaves it, and `observe` only reads it.
+   *
+   * @default - `retain` for kinds that hold data and for their settings, else `manage`
+   */
+  readonly lifecycle?: Lifecycle;
+
+  /**
+   * The exact name in the cloud. A resource that already has this name is adopted, whoever made it.
+   *
+   * @default - a name that no other cluster, namespace, claim or id gets, where the cloud lets us choose
+   */
+  readonly externalName?: Input<string>;
+
+  /**
+   * The readable part of the cloud name that the platform chooses. Changing it changes the name.
+   *
+   * @default - the namespace, the claim's name and the id
+   */
+  readonly namePart?: Input<string>;
+
+  /**
+   * The Secret, in the resource's namespace, that the provider writes connection details to.
+   *
+   * @default - none, unless a composition reads a connection detail
+   */
+  readonly writeConnectionSecretToRef?: Members<{ readonly name: string; readonly namespace?: string }>;
+
+  /** @default - only a name */
+  readonly metadata?: Members<ResourceMetadata>;
 }
 
-/** The base of generated managed-resource classes. */
+type AnyProps = ManagedResourceProps<object, object>;
+
+const PROPS = [
+  'forProvider',
+  'initProvider',
+  'lifecycle',
+  'externalName',
+  'namePart',
+  'writeConnectionSecretToRef',
+  'metadata',
+] satisfies (keyof AnyProps)[];
+
+const MISPLACED_PROPS: Readonly<Record<string, string>> = {
+  providerConfigRef: 'Remove it: the platform pins the provider config.',
+  managementPolicies: 'Use `lifecycle`.',
+  deletionPolicy: "Use `lifecycle: 'retain'` or `lifecycle: 'manage'`.",
+  spec: 'Pass `forProvider` directly, with no `spec` around it.',
+};
+
+function control(kind: ManagedKind, lifecycle: Lifecycle): JsonRecord {
+  const managementPolicies = MANAGEMENT_POLICIES[lifecycle];
+  if (kind.scope === 'Namespaced') {
+    return { managementPolicies, providerConfigRef: { kind: 'ClusterProviderConfig', name: PINNED_CONFIG } };
+  }
+  // Cluster-scoped kinds are older, and some have no management policies.
+  return {
+    deletionPolicy: lifecycle === 'manage' ? 'Delete' : 'Orphan',
+    managementPolicies: lifecycle === 'observe' ? managementPolicies : undefined,
+    providerConfigRef: { name: PINNED_CONFIG },
+  };
+}
+
+/** The base of generated managed-resource classes. It works in a chart and inside `compose`. */
 export class ManagedResource<AtProvider = unknown> extends CustomResource {
-  declare public readonly atProvider: AtProvider;
-  constructor(scope: Construct, id: string, kind: ManagedKind, props: ManagedResourceProps<object, object>) {
-    super(scope, id, kind, { spec: props });
+  public readonly lifecycle: Lifecycle;
+  private readonly placement: Placement;
+
+  constructor(scope: Construct, id: string, kind: ManagedKind, props: AnyProps) {
+    const { metadata, externalName, namePart, initProvider, writeConnectionSecretToRef } = props;
+    const lifecycle = props.lifecycle ?? defaultLifecycle(kind);
+    const forProvider = (props.forProvider ?? {}) as JsonRecord;
+    const placement = hostOf(scope)?.place(scope, {
+      id,
+      kind,
+      lifecycle,
+      forProvider,
+      externalName: externalName ?? (metadata?.annotations as Record<string, string> | undefined)?.[EXTERNAL_NAME],
+      namePart,
+      metadata,
+    }) ?? { forProvider, externalName, cloudName: externalName };
+
+    const particular = Object.fromEntries(Object.entries(props).filter(([key]) => kind.specFields?.includes(key)));
+    const spec = { ...particular, forProvider: placement.forProvider, initProvider, writeConnectionSecretToRef };
+    super(scope, id, kind, { metadata, spec: { ...spec, ...control(kind, lifecycle) } });
+    // A reference is turned into its token when the metadata is written.
+    if (placement.externalName !== undefined)
+      this.metadata.addAnnotation(EXTERNAL_NAME, placement.externalName as string);
+    this.lifecycle = lifecycle;
+    this.placement = placement;
+    checkKnownProps(this, props, [...PROPS, ...(kind.specFields ?? [])], MISPLACED_PROPS);
+    checkProp(this, 'lifecycle', lifecycle, oneOf(Object.keys(MANAGEMENT_POLICIES) as [Lifecycle]));
+  }
+
+  /** Inside `compose`: what the cloud reports. Whatever reads it waits for it. */
+  public get atProvider(): Observed<AtProvider> {
+    return observerOf(this).field(this, ['status', 'atProvider']) as Observed<AtProvider>;
+  }
+
+  /** The resource's name in the cloud, for the kinds where it is known before the resource exists. */
+  public get cloudName(): Input<string> {
+    if (this.placement.cloudName !== undefined) return this.placement.cloudName;
+    throw new Error(`${this.node.path}: the cloud names a ${this.kind}. Read \`atProvider\`, or set \`externalName\`.`);
+  }
+
+  /** Inside `compose`: one key of the resource's connection secret. It can go only into a Secret. */
+  public connectionDetail(key: string): Ref<string> {
+    return observerOf(this).connectionDetail(this, key);
   }
 }

@@ -1,0 +1,3 @@
+import { createPilot } from './pilot';
+
+createPilot().synth();

@@ -1,0 +1,47 @@
+import { isRecord } from '../../base/manifest/object';
+import { addFinding } from '../../synth/construct-findings';
+import type { ClusterChart } from '../platform/chart';
+import type { Offerable } from '../platform/needs';
+import { Tenant } from '../platform/tenant';
+import { CustomResource } from '../resource/custom-resource';
+import { checkKnownProps } from '../resource/props';
+
+export interface ClaimOptions {
+  /** @default - none */
+  readonly labels?: Readonly<Record<string, string>>;
+  /** @default - none */
+  readonly annotations?: Readonly<Record<string, string>>;
+}
+
+export function addClaim(
+  api: Offerable,
+  scope: ClusterChart,
+  name: string,
+  spec: unknown,
+  options: ClaimOptions,
+): CustomResource {
+  const { kind } = api.KIND;
+  const { labels, annotations } = options;
+  const claim = new CustomResource(scope, name, api.KIND, { metadata: { name, labels, annotations }, spec });
+  checkKnownProps(claim, options, ['labels', 'annotations']);
+
+  const isNamespaced = api.KIND.scope === 'Namespaced';
+  if (isNamespaced ? !(scope instanceof Tenant) : scope !== scope.cluster?.resources) {
+    addFinding(claim, {
+      rule: 'claim/wrong-chart',
+      message: `${kind} is ${isNamespaced ? 'namespaced' : 'cluster-scoped'}, and its claims do not belong here.`,
+      fix: `Pass ${isNamespaced ? 'a Tenant' : '`cluster.resources`'} as the scope.`,
+    });
+  }
+  if (isRecord(spec) && 'crossplane' in spec) {
+    addFinding(claim, {
+      rule: 'claim/chooses-composition',
+      field: 'spec.crossplane',
+      message: 'A claim cannot choose its Composition, a revision of it, or the resources that it owns.',
+      fix: 'Remove the field.',
+    });
+  }
+  // The cluster may offer the API further down in the program.
+  scope.cluster?.openRequests().claims.push({ claim, api });
+  return claim;
+}

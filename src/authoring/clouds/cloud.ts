@@ -1,0 +1,44 @@
+import type { Construct } from 'constructs';
+import type { CloudName } from '../../base/crossplane/managed';
+import type { JsonRecord } from '../../base/manifest/object';
+import type { ManagedKind } from '../resource/kind';
+import type { Input } from '../resource/ref';
+
+/** A fact about a cluster, by name: a plain string in a chart, a reference inside `compose`. */
+export type FactReader = (name: string) => Input<string>;
+
+export interface CommonFacts {
+  readonly name: string;
+  readonly environment: string;
+}
+
+export interface AccountFacts {
+  /** The AWS account id, GCP project id or Azure subscription id. */
+  readonly account: string;
+  readonly region: string;
+}
+
+/** How one cloud wants its resources named and tagged. */
+export interface Cloud {
+  readonly name: CloudName;
+  /** The names of the facts that a cluster on this cloud has, beyond the common ones. */
+  readonly facts: readonly string[];
+  /** What every cloud name that we choose starts with. It holds the cluster's name. */
+  namePrefix(fact: FactReader): Input<string>;
+  /** A Kubernetes name as the value of a tag. */
+  tagValue(name: Input<string>): Input<string>;
+  /** Settings that a resource gets when the platform names it, unless its author gives them. */
+  defaults(kind: ManagedKind, fact: FactReader): JsonRecord;
+}
+
+/** An AWS account, GCP project or Azure subscription, as one cluster's controller reaches it. */
+export interface Account {
+  readonly cloud: Cloud;
+  readonly facts: AccountFacts;
+  /** What binds the providers' ServiceAccount to the cloud identity. */
+  readonly serviceAccountAnnotations: Readonly<Record<string, string>>;
+  readonly podLabels?: Readonly<Record<string, string>>;
+  addConfig(scope: Construct, name: string): void;
+  /** Adds an observe-only resource for the controller's own identity. */
+  addProbe(scope: Construct, id: string, metadata: { readonly annotations: Record<string, string> }): void;
+}

@@ -1,0 +1,65 @@
+import type { AppProjectSpec } from '../../../../imports/argoproj.io';
+import { groupOf } from '../../../base/manifest/object';
+import { compareText } from '../../../base/text';
+import { apiObjectsIn } from '../../platform/tree';
+import type { TypeName, Unit } from '../delivery';
+
+export const IN_CLUSTER = 'https://kubernetes.default.svc';
+
+interface Allowed {
+  readonly group: string;
+  readonly kind: string;
+  readonly name?: string;
+}
+
+const ANYTHING: readonly Allowed[] = [{ group: '*', kind: '*' }];
+
+function allowed(type: TypeName): Allowed {
+  return { group: groupOf(type), kind: type.kind };
+}
+
+function distinct(entries: readonly Allowed[]): Allowed[] {
+  const byKey = new Map(entries.map((entry) => [`${entry.group}/${entry.kind}/${entry.name}`, entry]));
+  return [...byKey].sort(([a], [b]) => compareText(a, b)).map(([, entry]) => entry);
+}
+
+/** What a chart's AppProject allows: the kinds and namespaces that the chart holds, and no more. */
+export function projectSpec(unit: Omit<Unit, 'wave' | 'name'>, managedKinds: readonly TypeName[]): AppProjectSpec {
+  const { chart, helm, claimKinds } = unit;
+  const objects = apiObjectsIn(chart);
+  const namespaced = objects.filter((object) => chart.isNamespaced(object));
+  const namespaces = new Set([
+    chart.place.namespace,
+    ...namespaced.flatMap(({ metadata }) => metadata.namespace ?? []),
+  ]);
+  const namespacedKinds = distinct(
+    [...namespaced, ...(helm?.kinds.namespaced ?? []), ...(claimKinds ?? [])].map(allowed),
+  );
+  const clusterKinds = distinct([
+    // For CreateNamespace.
+    { group: '', kind: 'Namespace', name: chart.place.namespace },
+    ...(helm?.kinds.cluster ?? []).map(allowed),
+    ...objects
+      .filter((object) => !chart.isNamespaced(object))
+      .map((object) => (object.kind === 'Namespace' ? { ...allowed(object), name: object.name } : allowed(object))),
+  ]);
+
+  const spec: AppProjectSpec = {
+    sourceRepos: [chart.cluster.settings.repoUrl, ...(helm ? [helm.repoUrl] : [])],
+    destinations: [...namespaces].sort(compareText).map((namespace) => ({ server: IN_CLUSTER, namespace })),
+    clusterResourceWhitelist: clusterKinds,
+    // To Argo CD an absent list allows every kind, and it drops an empty one.
+    ...(namespacedKinds.length > 0
+      ? { namespaceResourceWhitelist: namespacedKinds }
+      : { namespaceResourceBlacklist: ANYTHING }),
+  };
+  if (!chart.place.prune) return spec;
+
+  // Argo CD does not see, and so cannot prune, an object whose kind or namespace has left the project with it.
+  const open = { ...spec, namespaceResourceWhitelist: ANYTHING, namespaceResourceBlacklist: undefined };
+  if (!claimKinds) {
+    return { ...open, destinations: [{ server: IN_CLUSTER, namespace: '*' }], clusterResourceWhitelist: ANYTHING };
+  }
+  const providerGroups = ['*.crossplane.io', '*.upbound.io', ...managedKinds.map(groupOf)];
+  return { ...open, namespaceResourceBlacklist: distinct(providerGroups.map((group) => ({ group, kind: '*' }))) };
+}

@@ -1,0 +1,206 @@
+import type { ApiObject } from 'cdk8s';
+import { Construct, type IConstruct } from 'constructs';
+import { CROSSPLANE_NAMESPACE } from '../../base/crossplane/releases';
+import type { Finding } from '../../base/manifest/finding';
+import { sha256 } from '../../base/text';
+import { addFinding, freeId, placeOf, rememberSite, withoutSites } from '../../synth/construct-findings';
+import type { ClusterOutput } from '../../synth/output';
+import type { Account } from '../clouds/cloud';
+import { checkKnownProps, checkOptionalProp, checkProp, dnsLabel, listOf, matching, oneOf } from '../resource/props';
+import { ClusterChart } from './chart';
+import { deriveCluster } from './derive';
+import type { KindSource, Offerable, Requests } from './needs';
+import { Platform } from './platform';
+import { inherit, type ResolvedSettings, SETTING_NAMES, type Settings } from './settings';
+import type { Tenant } from './tenant';
+import { apiObjectsIn, findingsOutsideCharts } from './tree';
+
+const CHART_NAMES = ['core', 'providers', 'providerConfigs', 'compositions', 'resources'] as const;
+
+export interface ClusterProps extends Settings {
+  /** Such as `dev` or `prod`. The cluster inherits this environment's settings, and its resources are tagged with it. */
+  readonly environment: string;
+
+  /**
+   * The charts from which an object that leaves Git is deleted, with whatever it stands for in the cloud. Providers,
+   * XRDs and namespaces never are.
+   *
+   * @default - none: such an object stays in the cluster
+   */
+  readonly prune?: readonly (typeof CHART_NAMES)[number][];
+}
+
+const NAME = matching(
+  /^(?=.{1,63}$)[a-z][a-z0-9]*(?:-[a-z0-9]+)*$/,
+  'at most 63 lower-case letters, digits and single dashes, starting with a letter and not ending with a dash',
+  'prod-eu-1',
+);
+
+/** One Kubernetes cluster. Its id is its name. */
+export abstract class Cluster extends Construct {
+  public readonly name: string;
+  public readonly environment: string;
+
+  /** Crossplane itself. Wave 0. */
+  public readonly core: ClusterChart;
+  /** Providers, Functions and what they run with. Wave 1. */
+  public readonly providers: ClusterChart;
+  /** The pinned provider config, and the probe that proves it. Wave 2. */
+  public readonly providerConfigs: ClusterChart;
+  /** XRDs, Compositions and their RBAC. Wave 3. */
+  public readonly compositions: ClusterChart;
+  /** The platform's own managed resources. Wave 4, with the tenants. */
+  public readonly resources: ClusterChart;
+  /** What the root Application syncs: an Application and an AppProject for each chart above and each tenant. */
+  public readonly apps: ClusterChart;
+  /** The root Application and its AppProject, which are applied by hand. */
+  public readonly bootstrap: ClusterChart;
+
+  /** @internal */
+  public readonly platform: Platform;
+  /** @internal */
+  public readonly settings: ResolvedSettings;
+  /** @internal The scope of the tenants, so that their ids cannot clash with the charts'. */
+  public readonly tenantScope: Construct;
+  /** @internal */
+  public readonly tenants = new Map<string, Tenant>();
+  /** @internal */
+  public readonly requests: Requests = {
+    apis: new Set(),
+    claims: [],
+    providers: [],
+    functions: [],
+    kinds: [],
+    patterns: [],
+  };
+  /** @internal Set by the subclass of each cloud. */
+  public account?: Account;
+  private texts?: ReadonlyMap<string, string>;
+
+  /** @internal */
+  protected constructor(scope: Construct, id: string, props: ClusterProps, cloudProps: readonly string[]) {
+    super(scope, freeId(scope, id));
+    rememberSite(this);
+    this.platform = Platform.of(this);
+    checkKnownProps(this, props, ['environment', 'prune', ...cloudProps, ...SETTING_NAMES]);
+    this.name = this.claimName(id);
+    this.platform.clusters.set(this.name, this);
+    this.environment = checkProp(this, 'environment', props.environment, dnsLabel('dev'));
+    this.settings = inherit(this, this.platform.settingsOf(this.environment), props);
+
+    const pruned: readonly string[] = checkOptionalProp(this, 'prune', props.prune, listOf(oneOf(CHART_NAMES))) ?? [];
+    const chart = (name: string, folder = name, namespace = CROSSPLANE_NAMESPACE): ClusterChart =>
+      new ClusterChart(this, folder, this, { folder, namespace, prune: pruned.includes(name) });
+    this.core = chart('core');
+    this.providers = chart('providers');
+    this.providerConfigs = chart('providerConfigs', 'provider-configs');
+    this.compositions = chart('compositions');
+    this.resources = chart('resources');
+    this.apps = chart('apps', 'apps', this.settings.argocdNamespace);
+    this.bootstrap = chart('bootstrap', 'bootstrap', this.settings.argocdNamespace);
+    this.tenantScope = new Construct(this, 'tenants');
+  }
+
+  /** Every chart that is written for this cluster, the tenants included. */
+  public get charts(): ClusterChart[] {
+    const { bootstrap, apps, core, providers, providerConfigs, compositions, resources } = this;
+    return [bootstrap, apps, core, providers, providerConfigs, compositions, resources, ...this.tenants.values()];
+  }
+
+  /** Installs an API, with the providers, functions, activations and RBAC that it needs. */
+  public offer(api: Offerable): void {
+    this.openRequests().apis.add(api);
+  }
+
+  /** Installs a provider that nothing here implies: a name such as `provider-aws-rds`, or a full package reference. */
+  public addProvider(provider: string): void {
+    this.openRequests().providers.push(provider);
+  }
+
+  /** Installs a function, by name or by full package reference. Pipelines call it by the package's name. */
+  public addFunction(fn: string): void {
+    this.openRequests().functions.push(fn);
+  }
+
+  /** Activates managed kinds: a class, whose provider is then installed too, or a pattern such as `*.rds.aws.m.upbound.io`. */
+  public activate(...kinds: readonly (KindSource | string)[]): void {
+    const requests = this.openRequests();
+    for (const kind of kinds) {
+      if (typeof kind === 'string') requests.patterns.push(kind);
+      else requests.kinds.push(kind);
+    }
+  }
+
+  /** An object to read or patch, derived ones included. It derives the cluster, so nothing can be added afterwards. */
+  public find(kind: string, name: string): ApiObject {
+    this.derive();
+    const ofKind = apiObjectsIn(this).filter((object) => object.kind === kind);
+    const [found, ...others] = ofKind.filter((object) => object.name === name);
+    if (found && others.length === 0) return found;
+    const names = ofKind.map((object) => `${object.name} (${object.node.path})`).join(', ') || 'none';
+    throw new Error(`${this.name} has ${found ? 'more than one' : 'no'} ${kind} named "${name}". It has: ${names}.`);
+  }
+
+  /** @internal What `scope.cluster` is bound to. */
+  public get facts(): Readonly<Record<string, string | undefined>> {
+    return { name: this.name, environment: this.environment, ...this.account?.facts };
+  }
+
+  /** @internal Adds all that follows from what the user stated, once. False for a disabled cluster. */
+  public derive(): boolean {
+    if (!this.texts) {
+      this.texts = withoutSites(() => deriveCluster(this)).texts;
+      this.node.lock();
+    }
+    return this.settings.enabled;
+  }
+
+  /** @internal Mistakes outside the charts. */
+  public findings(): Finding[] {
+    const charts = new Set<IConstruct>(this.charts);
+    return findingsOutsideCharts(this, (construct) => charts.has(construct));
+  }
+
+  /** @internal */
+  public output(): ClusterOutput | undefined {
+    if (!this.settings.enabled) return undefined;
+    this.derive();
+    const charts = this.charts.map((chart) => ({ folder: chart.place.folder, ...chart.render() }));
+    return {
+      folders: new Map(charts.map(({ folder, rendered }) => [folder, rendered])),
+      texts: this.texts ?? new Map(),
+      findings: [...this.findings(), ...charts.flatMap(({ findings }) => findings)],
+    };
+  }
+
+  /** @internal */
+  public openRequests(): Requests {
+    if (!this.texts) return this.requests;
+    throw new Error(
+      `Nothing can be added to the cluster "${this.name}" now: its objects have been derived. ` +
+        "Move this above the first call of `synth`, `find` or a chart's `toJson`.",
+    );
+  }
+
+  private claimName(id: string): string {
+    const twin = this.platform.clusters.get(id);
+    if (twin) {
+      // On the platform, since a disabled twin reports nothing.
+      addFinding(this.platform, {
+        ...placeOf(this),
+        rule: 'cluster/duplicate',
+        message: `There is already a cluster named "${id}", and the two would share one folder.`,
+        fix: 'Give each cluster an id of its own.',
+      });
+    }
+    const isSound = checkProp(this, 'id', id, NAME) === id && !twin;
+    return isSound ? id : `invalid-${sha256(this.node.path).slice(0, 8)}`;
+  }
+}
+
+/** A cluster with no cloud, such as kind. */
+export class LocalCluster extends Cluster {
+  constructor(scope: Construct, id: string, props: ClusterProps) {
+    super(scope, id, props, []);
+  }
+}

@@ -1,0 +1,114 @@
+import type { ApiObject } from 'cdk8s';
+import { groupKindOf } from '../../base/manifest/object';
+import { addFinding } from '../../synth/construct-findings';
+import { argoCd } from '../delivery/argocd/argocd';
+import { inWave, NEVER_DELETE, type Unit } from '../delivery/delivery';
+import { PINNED_CONFIG } from '../resource/managed-resource';
+import { addNamespace } from './built-ins';
+import type { ClusterChart } from './chart';
+import type { Cluster } from './cluster';
+import { deriveCore } from './core';
+import { type Installation, type UsedKind, usedKind, usedKindOf } from './needs';
+import { deriveFunctions, deriveProviders } from './providers';
+import { deriveComposerRbac, deriveTenantRbac } from './rbac';
+import type { Tenant } from './tenant';
+import { apiObjectsIn } from './tree';
+
+const PROBE = `${PINNED_CONFIG}-probe`;
+
+function managedIn(cluster: Cluster, chart: ClusterChart): UsedKind[] {
+  return apiObjectsIn(chart)
+    .map((object) => usedKindOf(object, cluster.platform.schemas))
+    .filter(({ isManaged }) => isManaged);
+}
+
+function checkClaims({ name, requests }: Cluster): void {
+  for (const { claim, api } of requests.claims.filter((made) => !requests.apis.has(made.api))) {
+    addFinding(claim, {
+      rule: 'claim/not-offered',
+      message: `The cluster "${name}" does not offer ${api.KIND.kind}, so nothing would ever act on this claim.`,
+      fix: 'Call `cluster.offer(api)`, or move the claim to a cluster that offers it.',
+    });
+  }
+}
+
+function deriveTenant(tenant: Tenant, installations: readonly Installation[]): void {
+  for (const { kind, usedBy } of managedIn(tenant.cluster, tenant)) {
+    addFinding(usedBy, {
+      rule: 'tenant/managed-resource',
+      message: `A ${kind} acts with the controller's credentials, so a tenant's Application may not carry one.`,
+      fix: 'Put it in `cluster.resources`, or offer an API that composes it.',
+    });
+  }
+  const labels = {
+    ...tenant.namespaceLabels,
+    'crosswave.io/tenant': tenant.name,
+    ...(tenant.synthetic && { 'crosswave.io/synthetic': 'true' }),
+  };
+  addNamespace(tenant, 'namespace', { metadata: { name: tenant.name, labels, annotations: NEVER_DELETE } });
+  deriveTenantRbac(tenant, installations);
+}
+
+function identityIn(chart: ClusterChart, object: ApiObject): string {
+  return `${groupKindOf(object)}/${chart.isNamespaced(object) ? object.metadata.namespace : ''}/${object.name}`;
+}
+
+/** An object of the user's takes the place of a derived one with its kind and name in the same chart. */
+function dropOverridden(chart: ClusterChart, stated: ReadonlySet<ApiObject>): void {
+  const objects = apiObjectsIn(chart);
+  const taken = new Set(objects.filter((object) => stated.has(object)).map((object) => identityIn(chart, object)));
+  if (taken.size === 0) return;
+  for (const object of objects) {
+    if (!stated.has(object) && taken.has(identityIn(chart, object)))
+      object.node.scope?.node.tryRemoveChild(object.node.id);
+  }
+}
+
+export interface Derivation {
+  /** The files that hold no object. */
+  readonly texts: ReadonlyMap<string, string>;
+  readonly installations: readonly Installation[];
+  readonly managedKinds: readonly UsedKind[];
+}
+
+/** Adds all that follows from what the user stated. */
+export function deriveCluster(cluster: Cluster): Derivation {
+  const { account, requests, core, providers, providerConfigs, compositions, resources } = cluster;
+  const stated = new Set(apiObjectsIn(cluster));
+  const helm = deriveCore(cluster);
+
+  account?.addConfig(providerConfigs, PINNED_CONFIG);
+  // A config has no status. The probe keeps the chart unhealthy until the credentials really work.
+  account?.addProbe(providerConfigs, PROBE, { annotations: inWave(1) });
+
+  checkClaims(cluster);
+  const installations = [...requests.apis].map((api) => api.install(cluster));
+  deriveComposerRbac(cluster, installations);
+  deriveFunctions(cluster, installations);
+
+  const managedKinds = [
+    ...[core, providers, providerConfigs, compositions, resources].flatMap((chart) => managedIn(cluster, chart)),
+    ...installations.flatMap(({ composes }) => composes).filter(({ isManaged }) => isManaged),
+    ...requests.kinds.map((source) => usedKind(source, cluster, cluster.platform.schemas)),
+  ];
+  deriveProviders(cluster, managedKinds);
+
+  const tenants = [...cluster.tenants.values()];
+  for (const tenant of tenants) deriveTenant(tenant, installations);
+
+  const compositeKinds = installations.map(({ api }) => api.KIND);
+  const claimKinds = compositeKinds.filter(({ scope }) => scope === 'Namespaced');
+  const units: Unit[] = [
+    // `resources` is there even when empty: an Application that lost its path would turn the root Degraded.
+    ...[core, providers, providerConfigs, compositions, resources].map((chart, wave) => ({
+      chart,
+      wave,
+      name: chart.place.folder,
+      helm: chart === core ? helm : undefined,
+    })),
+    ...tenants.map((chart) => ({ chart, wave: 4, name: `tenant.${chart.name}`, claimKinds })),
+  ];
+  const texts = argoCd({ cluster, units, managedKinds, compositeKinds });
+  for (const chart of cluster.charts) dropOverridden(chart, stated);
+  return { texts, installations, managedKinds };
+}

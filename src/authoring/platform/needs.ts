@@ -1,0 +1,71 @@
+import type { ApiObject } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import type { SchemaRegistry } from '../../analysis/schema/registry';
+import { isProviderOwnKind } from '../../base/crossplane/managed';
+import { providerOfGroup } from '../../base/crossplane/packages';
+import { groupOf } from '../../base/manifest/object';
+import { CustomResource } from '../resource/custom-resource';
+import type { Kind, ManagedKind } from '../resource/kind';
+import { ManagedResource } from '../resource/managed-resource';
+import type { Cluster } from './cluster';
+
+/** A generated class, another API, or the names of a kind. `plural` is needed for a kind that was never imported. */
+export type KindSource =
+  { readonly KIND: Kind } | { readonly apiVersion: string; readonly kind: string; readonly plural?: string };
+
+/** A kind that a cluster must be able to make. */
+export interface UsedKind {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly plural?: string;
+  readonly isManaged: boolean;
+  readonly package?: string;
+  /** Where a mistake about it is reported. */
+  readonly usedBy: IConstruct;
+}
+
+/** What an API needs of the cluster that it was installed on. */
+export interface Installation {
+  readonly api: Offerable;
+  readonly composes: readonly UsedKind[];
+  /** The names by which its pipelines call functions. */
+  readonly functions: readonly string[];
+}
+
+/** An API that a cluster can offer. */
+export interface Offerable extends IConstruct {
+  /** The kind of its claims. */
+  readonly KIND: Kind;
+  /** @internal Adds its XRD and Composition to the cluster. */
+  install(cluster: Cluster): Installation;
+}
+
+/** What the user asked of a cluster. */
+export interface Requests {
+  readonly apis: Set<Offerable>;
+  readonly claims: { readonly claim: IConstruct; readonly api: Offerable }[];
+  readonly providers: string[];
+  readonly functions: string[];
+  readonly kinds: KindSource[];
+  readonly patterns: string[];
+}
+
+export function usedKind(source: KindSource, usedBy: IConstruct, schemas: SchemaRegistry): UsedKind {
+  const { apiVersion, kind, ...rest } = 'KIND' in source ? source.KIND : source;
+  const summary = schemas.summary({ apiVersion, kind });
+  const isManagedClass = typeof source === 'function' && (source as () => void).prototype instanceof ManagedResource;
+  const isProviders = providerOfGroup(groupOf({ apiVersion })) !== undefined && !isProviderOwnKind(kind);
+  return {
+    apiVersion,
+    kind,
+    plural: rest.plural ?? summary?.plural,
+    isManaged: isManagedClass || (summary?.managed ?? isProviders),
+    package: (rest as Partial<ManagedKind>).package,
+    usedBy,
+  };
+}
+
+export function usedKindOf(object: ApiObject, schemas: SchemaRegistry, usedBy: IConstruct = object): UsedKind {
+  const used = usedKind(object instanceof CustomResource ? object.type : object, usedBy, schemas);
+  return object instanceof ManagedResource ? { ...used, isManaged: true } : used;
+}

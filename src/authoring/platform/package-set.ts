@@ -1,0 +1,98 @@
+import type { IConstruct } from 'constructs';
+import { familyOf, formatPackage, isPinned, parsePackage } from '../../base/crossplane/packages';
+import { COMMUNITY_REPOSITORY, releaseOf } from '../../base/crossplane/releases';
+import { addFinding } from '../../synth/construct-findings';
+import type { ResolvedSettings } from './settings';
+
+export interface ResolvedPackage {
+  /** `provider-aws-s3` */
+  readonly name: string;
+  /** `crossplane-contrib-provider-aws-s3`, as Crossplane would name it. A mirror does not change it. */
+  readonly qualifiedName: string;
+  readonly reference: string;
+}
+
+/** The packages of one cluster, each once, by name. The first request for a name decides its reference. */
+export class PackageSet {
+  private readonly packages = new Map<string, ResolvedPackage>();
+
+  constructor(
+    private readonly type: 'provider' | 'function',
+    private readonly settings: ResolvedSettings,
+  ) {}
+
+  public get all(): ResolvedPackage[] {
+    return [...this.packages.values()];
+  }
+
+  public has(name: string): boolean {
+    return this.packages.has(name);
+  }
+
+  /** Adds a package by name or by full reference, with its family. Mistakes are recorded on `owner`. */
+  public add(wanted: string, owner: IConstruct): void {
+    const isReference = /[/:@]/.test(wanted);
+    const { name } = parsePackage(wanted);
+    if (this.packages.has(name)) return;
+    const reference = isReference ? this.checked(wanted, owner) : this.pinned(name, owner);
+    if (!reference) return;
+
+    const parts = parsePackage(reference);
+    const registry = isReference ? parts.registry : (this.settings.registry ?? parts.registry);
+    this.packages.set(name, {
+      name,
+      qualifiedName: parts.path.split('/').slice(-2).join('-').replace(/[._]/g, '-'),
+      reference: formatPackage({ ...parts, registry }),
+    });
+    const family = familyOf(name);
+    if (family) this.add(family, owner);
+  }
+
+  private checked(reference: string, owner: IConstruct): string | undefined {
+    const parts = parsePackage(reference);
+    if (parts.registry && isPinned(parts)) return reference;
+    addFinding(
+      owner,
+      parts.registry
+        ? {
+            rule: 'package/not-pinned',
+            message: `The package "${reference}" names no exact release, so two clusters could install different code.`,
+            fix: 'End it with a release tag such as ":v2.6.0", or with a digest.',
+          }
+        : {
+            rule: 'package/no-registry',
+            message: `The package "${reference}" names no registry, and Crossplane v2 has no default one.`,
+            fix: `Give its full reference, such as "${COMMUNITY_REPOSITORY}/${parts.name}:${parts.tag ?? 'v1.0.0'}".`,
+          },
+    );
+    return undefined;
+  }
+
+  private pinned(name: string, owner: IConstruct): string | undefined {
+    const family = familyOf(name) ?? name;
+    const release = name.startsWith(`${this.type}-`) ? releaseOf(family) : undefined;
+    if (!release) {
+      const method = this.type === 'provider' ? 'addProvider' : 'addFunction';
+      addFinding(owner, {
+        rule: 'package/unknown',
+        message: `No release of the ${this.type} "${name}" is pinned.`,
+        fix: `Give its full reference: cluster.${method}('${COMMUNITY_REPOSITORY}/${name}:v1.0.0').`,
+      });
+      return undefined;
+    }
+
+    const versions: Readonly<Record<string, string | undefined>> = this.settings.versions;
+    // A digest is of one image, so the members take only the family's tag.
+    const [familyTag] = (versions[family] ?? release.version).split('@');
+    let version = versions[name] ?? familyTag;
+    if (version?.split('@')[0] !== familyTag) {
+      addFinding(owner, {
+        rule: 'package/family-mismatch',
+        message: `${name} is at ${version?.split('@')[0]} but ${family} is at ${familyTag}, and they share their CRDs.`,
+        fix: `Give both the same release in \`versions\`. That of ${family} holds for every member that has none.`,
+      });
+      version = familyTag;
+    }
+    return `${release.repository ?? COMMUNITY_REPOSITORY}/${name}:${version}`;
+  }
+}

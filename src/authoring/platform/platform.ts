@@ -1,0 +1,123 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { App, type IResolver } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { SchemaRegistry } from '../../analysis/schema/registry';
+import type { Finding } from '../../base/manifest/finding';
+import { toYamlStream } from '../../base/manifest/write-yaml';
+import { rememberSite } from '../../synth/construct-findings';
+import { currentSession } from '../../synth/session';
+import { synthesize, type SynthOptions, type SynthResult } from '../../synth/synthesize';
+import { checkKnownProps, checkProp, dnsLabel } from '../resource/props';
+import type { Cluster } from './cluster';
+import { DEFAULT_SETTINGS, GIT_URL, inherit, type ResolvedSettings, SETTING_NAMES, type Settings } from './settings';
+import { findingsOutsideCharts } from './tree';
+
+export interface PlatformProps extends Settings {
+  /** The start of every Application's name. */
+  readonly name: string;
+
+  /** The Git repository that holds the output, and that Argo CD reads. */
+  readonly repoUrl: string;
+
+  /**
+   * Settings for the clusters of one environment, by its name.
+   *
+   * @default - every environment has the platform's settings
+   */
+  readonly environments?: Readonly<Record<string, Settings>>;
+
+  /**
+   * Where synth writes, from the working directory.
+   *
+   * @default 'dist'
+   */
+  readonly outdir?: string;
+
+  /**
+   * The folder that `crosswave import` writes. Objects of its kinds are checked against its schemas.
+   *
+   * @default 'imports', if it exists
+   */
+  readonly imports?: string;
+
+  /**
+   * cdk8s resolvers, for values that come from outside the program.
+   *
+   * @default - none
+   */
+  readonly resolvers?: IResolver[];
+}
+
+const OWN_PROPS = ['name', 'environments', 'outdir', 'imports', 'resolvers'];
+
+/** The root: a repository, its release pins, and the defaults of its clusters. */
+export class Platform extends App {
+  /** The platform that a construct belongs to. */
+  public static of(construct: IConstruct): Platform {
+    const { root } = construct.node;
+    if (root instanceof Platform) return root;
+    throw new TypeError(`${construct.node.path || 'This construct'} needs a Platform at the root of its tree.`);
+  }
+
+  public readonly name: string;
+  /** @internal */
+  public readonly clusters = new Map<string, Cluster>();
+  /** @internal */
+  public readonly schemas: SchemaRegistry;
+  private readonly settings: ResolvedSettings;
+  private readonly environments = new Map<string, ResolvedSettings>();
+
+  constructor(props: PlatformProps) {
+    super({ outdir: props.outdir ?? 'dist', resolvers: props.resolvers });
+    rememberSite(this);
+    checkKnownProps(this, props, [...OWN_PROPS, ...SETTING_NAMES]);
+    this.name = checkProp(this, 'name', props.name, dnsLabel('acme'));
+    if (props.repoUrl === undefined) checkProp(this, 'repoUrl', undefined, GIT_URL);
+
+    this.settings = inherit(this, DEFAULT_SETTINGS, props);
+    for (const [name, settings] of Object.entries(props.environments ?? {})) {
+      checkKnownProps(this, settings, SETTING_NAMES);
+      this.environments.set(name, inherit(this, this.settings, settings, `environments.${name}.`));
+    }
+
+    const imports = props.imports ?? (existsSync(join('imports', 'schemas', 'index.json')) ? 'imports' : undefined);
+    this.schemas = imports ? SchemaRegistry.standard().withImports(imports) : SchemaRegistry.standard();
+  }
+
+  /** @internal */
+  public settingsOf(environment: string): ResolvedSettings {
+    return this.environments.get(environment) ?? this.settings;
+  }
+
+  /** @internal Mistakes that belong to no one cluster. */
+  public findings(): Finding[] {
+    const clusters = new Set<IConstruct>(this.clusters.values());
+    return findingsOutsideCharts(this, (construct) => clusters.has(construct));
+  }
+
+  /**
+   * Checks every cluster and writes the output folder. On any error it writes nothing and throws a `FindingsError`.
+   * Under `crosswave synth`, the command's flags override `options`.
+   */
+  public override synth(options: SynthOptions = {}): SynthResult {
+    const session = currentSession();
+    const result = synthesize(
+      { name: this.name, schemas: this.schemas, findings: this.findings(), clusters: [...this.clusters.values()] },
+      {
+        outdir: session?.options.outdir ?? options.outdir ?? this.outdir,
+        clusters: session?.options.clusters ?? options.clusters,
+        check: session?.options.check ?? options.check,
+        onProgress: session?.onProgress,
+      },
+    );
+    session?.results.push(result);
+    return result;
+  }
+
+  /** Every object of every cluster, as one YAML stream. */
+  public override synthYaml(): string {
+    const charts = [...this.clusters.values()].flatMap((cluster) => cluster.charts);
+    return toYamlStream(charts.flatMap((chart) => chart.toJson()));
+  }
+}

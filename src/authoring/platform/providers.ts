@@ -1,0 +1,150 @@
+import type { ApiObject } from 'cdk8s';
+import { ManagedResourceActivationPolicy } from '../../../imports/apiextensions.crossplane.io';
+import { DeploymentRuntimeConfig, Function as FunctionPackage, Provider } from '../../../imports/pkg.crossplane.io';
+import { cloudOfGroup } from '../../base/crossplane/managed';
+import { familyOf, parsePackage, providerOfGroup } from '../../base/crossplane/packages';
+import { groupKindOf, groupOf, stringAt } from '../../base/manifest/object';
+import { compareText } from '../../base/text';
+import { addFinding } from '../../synth/construct-findings';
+import type { Account } from '../clouds/cloud';
+import { inWave, NEVER_DELETE } from '../delivery/delivery';
+import { addServiceAccount } from './built-ins';
+import type { Cluster } from './cluster';
+import type { Installation, UsedKind } from './needs';
+import { PackageSet } from './package-set';
+import { apiObjectsIn } from './tree';
+
+// What the pods need is in wave 0, with whatever the user adds.
+const FAMILY_WAVE = 1;
+const MEMBER_WAVE = 2;
+
+/** The name that Crossplane gives a function which it installs as a dependency. */
+const AUTOMATIC_PREFIX = /^crossplane-contrib-(?=function-)/;
+
+/** GKE binds an identity to a namespace and a name in every cluster of a project, so the name holds the cluster's. */
+export function providerServiceAccount(cluster: string, account: Account): string {
+  return `provider-${account.cloud.name}-${cluster}`;
+}
+
+function handMade(cluster: Cluster, kind: string): ApiObject[] {
+  return apiObjectsIn(cluster).filter((object) => groupKindOf(object) === `${kind}.pkg.crossplane.io`);
+}
+
+function packageNameOf(object: ApiObject): string {
+  return parsePackage(stringAt(object.toJson(), 'spec', 'package') ?? '').name;
+}
+
+function pullSecrets({ settings }: Cluster): { name: string }[] | undefined {
+  return settings.packagePullSecrets?.map((name) => ({ name }));
+}
+
+/** Returns the name of the runtime config. */
+function addRuntime(cluster: Cluster, account: Account): string {
+  const serviceAccountName = providerServiceAccount(cluster.name, account);
+  addServiceAccount(cluster.providers, serviceAccountName, {
+    metadata: { annotations: account.serviceAccountAnnotations },
+  });
+  const template = {
+    metadata: account.podLabels && { labels: account.podLabels },
+    spec: { serviceAccountName, containers: [{ name: 'package-runtime' }] },
+  };
+  // The schema demands a selector, and Crossplane replaces it.
+  return new DeploymentRuntimeConfig(cluster.providers, account.cloud.name, {
+    spec: { deploymentTemplate: { spec: { selector: {}, template } } },
+  }).name;
+}
+
+/** Whether the cluster has an identity in the kind's cloud, if it needs one. */
+function isReachable(cluster: Cluster, used: UsedKind): boolean {
+  const cloud = cloudOfGroup(groupOf(used));
+  if (!cloud || cloud === cluster.account?.cloud.name) return true;
+  addFinding(used.usedBy, {
+    rule: 'cluster/no-account',
+    message: `${groupKindOf(used)} needs an identity on ${cloud}, and the cluster "${cluster.name}" has none.`,
+    fix: `Use it only on clusters that run on ${cloud}.`,
+  });
+  return false;
+}
+
+function providersFor(cluster: Cluster, kinds: readonly UsedKind[], own: ReadonlySet<string>): PackageSet {
+  const providers = new PackageSet('provider', cluster.settings);
+  for (const wanted of cluster.requests.providers) providers.add(wanted, cluster);
+  const hasOthers = [...own, ...providers.all.map(({ name }) => name)].some((name) => !familyOf(name));
+  for (const used of kinds) {
+    const wanted = providerOfGroup(groupOf(used)) ?? used.package;
+    if (wanted && !own.has(parsePackage(wanted).name)) providers.add(wanted, cluster);
+    if (wanted || hasOthers) continue;
+    addFinding(used.usedBy, {
+      rule: 'package/unknown',
+      message: `Nothing says which provider serves ${groupKindOf(used)}.`,
+      fix: "Import the kind from its package, or call `cluster.addProvider` with the package's full reference.",
+    });
+  }
+  return providers;
+}
+
+function addActivations(cluster: Cluster, kinds: readonly UsedKind[]): void {
+  const { patterns } = cluster.requests;
+  const names = kinds.flatMap((used) => {
+    if (used.plural) return `${used.plural}.${groupOf(used)}`;
+    if (!patterns.some((pattern) => pattern.endsWith(`.${groupOf(used)}`))) {
+      addFinding(used.usedBy, {
+        rule: 'kind/unknown-plural',
+        message: `${groupKindOf(used)} cannot be activated without its plural name.`,
+        fix: `Import its CRD with \`crosswave import\`, or call cluster.activate('<plural>.${groupOf(used)}').`,
+      });
+    }
+    return [];
+  });
+  const activate = [...new Set([...names, ...patterns])].sort(compareText);
+  if (activate.length > 0) new ManagedResourceActivationPolicy(cluster.providers, 'platform', { spec: { activate } });
+}
+
+/** The providers of the managed kinds in use, what they run as, and the activation of just those kinds. */
+export function deriveProviders(cluster: Cluster, managedKinds: readonly UsedKind[]): void {
+  const { account } = cluster;
+  const kinds = managedKinds.filter((used) => isReachable(cluster, used));
+  const own = new Set(handMade(cluster, 'Provider').map(packageNameOf));
+  const runtime = account && addRuntime(cluster, account);
+
+  for (const { name, qualifiedName, reference } of providersFor(cluster, kinds, own).all) {
+    if (own.has(name)) continue;
+    const family = familyOf(name);
+    const isMember = family !== undefined && family !== name;
+    new Provider(cluster.providers, qualifiedName, {
+      metadata: { annotations: { ...inWave(isMember ? MEMBER_WAVE : FAMILY_WAVE), ...NEVER_DELETE } },
+      spec: {
+        package: reference,
+        packagePullSecrets: pullSecrets(cluster),
+        runtimeConfigRef: runtime && family === `provider-family-${account.cloud.name}` ? { name: runtime } : undefined,
+        // A member that does not recognise its family, as behind a mirror, would install the newest one beside it.
+        skipDependencyResolution: isMember || undefined,
+      },
+    });
+  }
+  addActivations(cluster, kinds);
+}
+
+/** The functions that the pipelines call, under the names by which they call them. */
+export function deriveFunctions(cluster: Cluster, installations: readonly Installation[]): void {
+  const own = new Set(handMade(cluster, 'Function').map(({ name }) => name));
+  const functions = new PackageSet('function', cluster.settings);
+  for (const wanted of cluster.requests.functions) functions.add(wanted, cluster);
+
+  const aliases = new Map<string, Set<string>>();
+  for (const { api, functions: called } of installations) {
+    for (const alias of called.filter((name) => !own.has(name))) {
+      const name = alias.replace(AUTOMATIC_PREFIX, '');
+      functions.add(name, api);
+      aliases.set(name, (aliases.get(name) ?? new Set<string>()).add(alias));
+    }
+  }
+  for (const { name, reference } of functions.all) {
+    for (const alias of aliases.get(name) ?? [name]) {
+      new FunctionPackage(cluster.providers, alias, {
+        metadata: { annotations: inWave(FAMILY_WAVE) },
+        spec: { package: reference, packagePullSecrets: pullSecrets(cluster) },
+      });
+    }
+  }
+}

@@ -1,0 +1,130 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../base/errors';
+import { applyPlans } from '../base/files/apply-plans';
+import { readFolderManifest } from '../base/files/folder-manifest';
+import { type FolderPlan, isStale, planFolder } from '../base/files/owned-folder';
+import { type Finding, FindingsError, hasErrors } from '../base/manifest/finding';
+import { checkOutput } from './check-output';
+import { layOut } from './layout';
+import type { ClusterSource, PlatformSource } from './output';
+
+const MANIFEST = '.crosswave.json';
+
+export interface SynthOptions {
+  /** @default - the platform's `outdir` */
+  readonly outdir?: string;
+  /**
+   * The clusters to write. The others' files stay as they are.
+   *
+   * @default - all
+   */
+  readonly clusters?: readonly string[];
+  /**
+   * Write nothing, and only report what would change.
+   *
+   * @default false
+   */
+  readonly check?: boolean;
+}
+
+export interface SynthResult {
+  readonly outdir: string;
+  readonly clusters: readonly string[];
+  /** The files that were written or removed or, under `check`, that would be. */
+  readonly changes: readonly { readonly file: string; readonly action: 'create' | 'update' | 'remove' }[];
+  /** Warnings. Errors are thrown, as a `FindingsError`. */
+  readonly findings: readonly Finding[];
+}
+
+export interface SynthRequest extends SynthOptions {
+  readonly outdir: string;
+  readonly onProgress?: (done: number, total: number) => void;
+}
+
+function select({ clusters }: PlatformSource, names: readonly string[] | undefined): readonly ClusterSource[] {
+  if (!names) return clusters;
+  const known = new Set(clusters.map(({ name }) => name));
+  const unknown = names.find((name) => !known.has(name));
+  if (unknown !== undefined) {
+    const some = [...known].slice(0, 10).join(', ');
+    throw new InputError(`The platform has no cluster "${unknown}". It has: ${some}${known.size > 10 ? ', …' : ''}.`);
+  }
+  return clusters.filter(({ name }) => names.includes(name));
+}
+
+/** Folders that this platform wrote. A copy of one under another name is its maker's. */
+function writtenClusters(platform: string, outdir: string): string[] {
+  if (!existsSync(outdir)) return [];
+  return readdirSync(outdir, { withFileTypes: true })
+    .filter((entry) => {
+      const manifest = entry.isDirectory() ? readFolderManifest(join(outdir, entry.name), MANIFEST) : undefined;
+      return manifest?.platform === platform && manifest.cluster === entry.name;
+    })
+    .map(({ name }) => name);
+}
+
+function planCluster(platform: string, cluster: string, outdir: string, files: Map<string, string>): FolderPlan {
+  const path = join(outdir, cluster);
+  const plan = planFolder({ path, manifestName: MANIFEST, header: { platform, cluster }, files });
+  const owner = plan.manifestStale && plan.conflicts.length === 0 && readFolderManifest(path, MANIFEST)?.platform;
+  if (typeof owner !== 'string' || owner === platform) return plan;
+  const conflict: Finding = {
+    rule: 'output/other-platform',
+    severity: 'error',
+    file: path,
+    message: `This folder was written for the platform "${owner}". A new name would rename every Application.`,
+    fix: 'Give each platform an output folder of its own. If you do mean to rename the platform, delete this folder.',
+  };
+  return { ...plan, conflicts: [conflict] };
+}
+
+function changesOf(plan: FolderPlan): SynthResult['changes'] {
+  const { folder, created, changed, removed } = plan;
+  const entries = (paths: readonly string[], action: 'create' | 'update' | 'remove'): SynthResult['changes'] =>
+    paths.map((path) => ({ file: join(folder.path, path), action }));
+  const changes = [...entries(created, 'create'), ...entries(changed, 'update'), ...entries(removed, 'remove')];
+  return changes.length === 0 && isStale(plan) ? entries([MANIFEST], 'update') : changes;
+}
+
+/** A mistake in something that many clusters share is one mistake. */
+function distinct(findings: readonly Finding[]): Finding[] {
+  const seen = new Set<string>();
+  return findings.filter(({ rule, path, file, line, field, message }) => {
+    const key = JSON.stringify([rule, path, file, line, field, message]);
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+/** Renders and checks one cluster at a time, then writes all of them or none. */
+export function synthesize(platform: PlatformSource, request: SynthRequest): SynthResult {
+  const { outdir } = request;
+  const selected = select(platform, request.clusters);
+  const findings = [...platform.findings];
+  const folders = new Map<string, Map<string, string>>();
+
+  for (const [index, cluster] of selected.entries()) {
+    const output = cluster.output();
+    if (output) {
+      const { objects, files, findings: unwritable } = layOut(output);
+      const found = [...output.findings, ...unwritable];
+      // A construct with bad props would only have its mistake repeated in other words.
+      const faulty = new Set(found.filter(({ severity }) => severity === 'error').map(({ path }) => path));
+      found.push(...checkOutput(objects, platform.schemas).filter(({ path }) => !faulty.has(path)));
+      for (const finding of found) findings.push({ ...finding, cluster: cluster.name });
+      folders.set(cluster.name, files);
+    }
+    request.onProgress?.(index + 1, selected.length);
+  }
+  if (hasErrors(findings)) throw new FindingsError(distinct(findings));
+
+  const clusters = [...folders.keys()];
+  for (const name of writtenClusters(platform.name, outdir)) {
+    if (!folders.has(name) && (request.clusters?.includes(name) ?? true)) folders.set(name, new Map());
+  }
+  const plans = [...folders].map(([name, files]) => planCluster(platform.name, name, outdir, files));
+  const conflicts = plans.flatMap((plan) => plan.conflicts);
+  if (conflicts.length > 0) throw new FindingsError(conflicts);
+  if (!request.check) applyPlans(plans);
+  return { outdir, clusters, changes: plans.flatMap(changesOf), findings: distinct(findings) };
+}
