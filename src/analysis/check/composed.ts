@@ -1,6 +1,26 @@
+import type { FieldPath, KubeObject } from '../../base/manifest/object';
+import type { Manifest } from '../../base/manifest/read';
+import { flowOf } from '../flow';
+import { lineOfPlace } from './places';
 import { renderingsIn } from './renderings';
 import type { ComposedManifest } from './rule';
 import type { ClusterView } from './view';
+
+/** Finds the resource by its name or, where a template computes that, by its kind. */
+function lineIn(
+  composition: Manifest,
+  resource: string,
+  { kind }: KubeObject,
+  field: FieldPath = [],
+): number | undefined {
+  const { resources } = flowOf(composition.object);
+  const ofKind = resources.filter((each) => each.kind === kind);
+  const written =
+    ofKind.findLast(({ name }) => name === resource) ??
+    ofKind.find(({ name }) => name === undefined) ??
+    resources.find(({ name }) => name === resource);
+  return lineOfPlace(composition, written?.placeOf(field) ?? { field: ['spec', 'pipeline'] });
+}
 
 function compose(cluster: ClusterView): ComposedManifest[] {
   const manifests: ComposedManifest[] = [];
@@ -12,7 +32,7 @@ function compose(cluster: ClusterView): ComposedManifest[] {
       manifests.push({
         object,
         file: composition.file,
-        lineOf: () => composition.lineOf(['spec', 'pipeline']),
+        lineOf: (field) => lineIn(composition, resource, object, field),
         composedBy: { composition, resource, claim },
       });
     }
