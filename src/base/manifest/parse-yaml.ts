@@ -110,8 +110,11 @@ function expand(root: unknown, chunk: YamlChunk, budget: AliasBudget): unknown {
   return copy(root, 0);
 }
 
-/** js-yaml quotes the alias or tag that it stumbles on, and that may be an unquoted password. */
-function withoutQuotedText(reason: string): string {
+/** Names the cause. js-yaml quotes the alias or tag that it stumbles on, and that may be an unquoted password. */
+function explain(reason: string, textSoFar: readonly string[]): string {
+  if (textSoFar.some((line) => line.startsWith('```'))) return 'it holds a Markdown code fence';
+  if (textSoFar.slice(-2).some((line) => /^ *\u00a0|[:-]\u00a0/.test(line)))
+    return 'a no-break space stands where a space should';
   if (reason.includes('alias')) return 'a value that starts with "*" is an alias, and no anchor has its name';
   if (/\btag\b/.test(reason)) return 'a value that starts with "!" is a tag, and this one is not valid';
   if (reason.includes('null byte')) return 'it holds NUL bytes, as a file saved as UTF-16 does; save it as UTF-8';
@@ -136,7 +139,9 @@ export function parseYamlChunk(
     const lastLine = countLines(chunk.text.trimEnd());
     const line = chunk.line + Math.min((error.mark as YAMLException['mark'] | undefined)?.line ?? 0, lastLine);
     if (error.reason.includes('maxDepth')) throw new YamlError(TOO_DEEP, line, true);
-    if (error.reason !== 'duplicated mapping key') throw new YamlError(withoutQuotedText(error.reason), line);
+    if (error.reason !== 'duplicated mapping key') {
+      throw new YamlError(explain(error.reason, chunk.text.split('\n', line - chunk.line + 1)), line);
+    }
     onDuplicateKey?.(line);
     return parseYamlChunk(chunk, budget);
   }

@@ -101,3 +101,11 @@ test.each([
   expect(parseYamlDocuments(nested(200))).toHaveLength(1);
   expect(() => parseYamlDocuments(nested(202))).toThrow('200 levels');
 });
+
+test.each([
+  ['code fence', `\`\`\`yaml\n${MAP}\`\`\`\n`],
+  ['no-break space', MAP.replace(': ', ':\u00a0')],
+  ['UTF-16', Buffer.from(MAP, 'utf16le').toString()],
+])('names a %s as the cause', (cause, text) => {
+  expect(parseManifests(text, 'a.yaml').findings).toMatchObject([{ message: expect.stringContaining(cause) }]);
+});
