@@ -1,4 +1,4 @@
-import { groupOf } from '../../base/manifest/object';
+import { groupKindOf, groupOf } from '../../base/manifest/object';
 import type { Manifest, ReadResult } from '../../base/manifest/read';
 import { place } from './argocd/placement';
 import { argoCdTrees } from './argocd/trees';
@@ -7,7 +7,8 @@ import { Folders } from './folders';
 import { looseGroups } from './loose';
 import type { Deployment, Placement, Tree, Unit } from './model';
 
-export type { CrossplaneInstall, Deployment, Placement, Source, Unit } from './model';
+export type { CrossplaneInstall, Deployment, Placement, Source, Stray, Unit } from './model';
+export { type Parting, partingOf } from './order';
 
 export interface DeploymentOptions {
   /**
@@ -40,6 +41,11 @@ function installsPlatform(units: readonly Unit[]): boolean {
   return !!crossplaneIn(units) || units.some(({ placement, members }) => placement.unit && members.some(isPackage));
 }
 
+/** A Configuration package brings XRDs, Compositions and more packages, none of them in sight. */
+function hidesNothing({ inSight, members }: Unit): boolean {
+  return inSight && !members.some(({ manifest }) => groupKindOf(manifest.object) === 'Configuration.pkg.crossplane.io');
+}
+
 function clustersOf({ name, units, byHand, hasHealthCheck }: Tree): Deployment[] {
   const byDestination = groupBy(units, ({ destination }) => destination);
   const home = byDestination.get('') ?? [];
@@ -49,7 +55,7 @@ function clustersOf({ name, units, byHand, hasHealthCheck }: Tree): Deployment[]
   return Array.from(byDestination, ([destination, own]) =>
     deployment({
       name: destination || name,
-      complete: homeInSight && own.every(({ inSight }) => inSight) && installsPlatform(own),
+      complete: homeInSight && own.every(hidesNothing) && installsPlatform(own),
       placements: [...(destination ? [] : byHand), ...own.flatMap(({ members }) => members)],
       units: own,
       crossplane: crossplaneIn(own),

@@ -6,6 +6,14 @@ export interface CrossplaneInstall {
   readonly defaultActivations?: readonly string[];
 }
 
+/** A file that changes how its folder is read. */
+export interface Stray {
+  readonly file: string;
+  readonly effect: 'hides-all' | 'hides-some' | 'fails-sync';
+  /** The files of manifests that are not applied because of it. */
+  readonly hidden: readonly string[];
+}
+
 /** One place that a unit takes objects from. */
 export interface Source {
   /** Where the unit's manifest declares it. */
@@ -22,8 +30,7 @@ export interface Source {
   readonly state: 'read' | 'opaque' | 'unseen' | 'missing';
   /** The files that are taken for manifests. */
   readonly files: readonly string[];
-  /** The file that hands the folder to Helm or kustomize, although the source names neither. */
-  readonly marker?: string;
+  readonly strays: readonly Stray[];
   readonly crossplane?: CrossplaneInstall;
 }
 

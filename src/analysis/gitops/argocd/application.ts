@@ -64,6 +64,10 @@ export function prunesAutomatically(application: KubeObject): boolean {
   return valueAt(automated, 'prune') === true && valueAt(automated, 'enabled') !== false;
 }
 
+export function retriesForEver(application: KubeObject): boolean {
+  return Number(valueAt(application, 'spec', 'syncPolicy', 'retry', 'limit')) < 0;
+}
+
 /** The index of the finalizer that deletes an Application's objects with it, or -1. */
 export function cascadingFinalizerOf(application: KubeObject): number {
   return listAt(application, 'metadata', 'finalizers').findIndex(

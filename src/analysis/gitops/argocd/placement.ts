@@ -16,7 +16,7 @@ function waveOf(object: KubeObject): number {
   return /^[-+]?\d+$/.test(text) ? Number(text) : 0;
 }
 
-export function hooksOf(object: KubeObject): string[] {
+function hooksOf(object: KubeObject): string[] {
   return (annotation(object, 'argocd.argoproj.io/hook')?.split(',') ?? []).map((hook) => hook.trim());
 }
 

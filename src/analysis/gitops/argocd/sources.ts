@@ -1,5 +1,3 @@
-import { posix } from 'node:path';
-import { KUSTOMIZATION_FILES } from '../../../base/manifest/file-roles';
 import { recordAt, stringAt, valueAt } from '../../../base/manifest/object';
 import type { Manifest } from '../../../base/manifest/read';
 import { folderOf, type Folders } from '../folders';
@@ -8,6 +6,7 @@ import type { Source } from '../model';
 import { folderAt, inferMount, type Mount } from '../mount';
 import { type DeclaredSource, declaredSources, repositoryKey } from './application';
 import { crossplaneInstall, installsMoreThanCrossplane, isCrossplaneChart } from './helm';
+import { markerIn, strayMarker, straysAmong } from './strays';
 
 /** The repository and the revision that the input is taken to be. */
 export interface Checkout {
@@ -27,7 +26,7 @@ const revisionOf = (spec: unknown): string =>
 const pathOf = (spec: unknown): string | undefined => (stringAt(spec, 'chart') ? undefined : stringAt(spec, 'path'));
 
 /** What a root's own paths say about the input. */
-export function inferCheckout(application: Manifest, folders: Folders): Checkout | undefined {
+function inferCheckout(application: Manifest, folders: Folders): Checkout | undefined {
   for (const { spec } of declaredSources(application.object)) {
     const path = pathOf(spec);
     const mount = path === undefined ? undefined : inferMount(path, folderOf(application), folders);
@@ -36,20 +35,30 @@ export function inferCheckout(application: Manifest, folders: Folders): Checkout
   return undefined;
 }
 
+/** Applications side by side share a checkout, even one whose own path leads nowhere. */
+export function inferCheckouts(
+  applications: readonly Manifest[],
+  folders: Folders,
+): Map<Manifest, Checkout | undefined> {
+  const own = new Map(applications.map((application) => [application, inferCheckout(application, folders)]));
+  const known = new Map<string, Checkout>();
+  for (const [application, checkout] of own) {
+    if (checkout) known.set(`${folderOf(application)} ${checkout.repository}`, checkout);
+  }
+  const ofNeighbour = (application: Manifest): Checkout | undefined =>
+    declaredSources(application.object)
+      .map(({ spec }) => known.get(`${folderOf(application)} ${repositoryOf(spec)}`))
+      .find(Boolean);
+  return new Map(Array.from(own, ([application, checkout]) => [application, checkout ?? ofNeighbour(application)]));
+}
+
 /** The controller drops a block that is empty, and then goes by the files that it finds. */
 function declares(spec: unknown, tool: string): boolean {
   return Object.values(recordAt(spec, tool)).some(Boolean);
 }
 
-function markerIn(folder: string, folders: Folders): string | undefined {
-  const files = folders.filesIn(folder);
-  const named = (names: readonly string[]): string | undefined =>
-    files.find((file) => names.includes(posix.basename(file)));
-  return named(['Chart.yaml']) ?? named(KUSTOMIZATION_FILES);
-}
-
 /** The files that a directory source reads. Its patterns are matched against the path from the folder down. */
-export function directoryFiles(spec: unknown, folder: string, folders: Folders): string[] {
+function directoryFiles(spec: unknown, folder: string, folders: Folders): string[] {
   const include = stringAt(spec, 'directory', 'include');
   const exclude = stringAt(spec, 'directory', 'exclude');
   const files = valueAt(spec, 'directory', 'recurse') === true ? folders.filesBelow(folder) : folders.filesIn(folder);
@@ -60,14 +69,15 @@ export function directoryFiles(spec: unknown, folder: string, folders: Folders):
   });
 }
 
-function readFolder(spec: unknown, folder: string, folders: Folders): Pick<Source, 'state' | 'files' | 'marker'> {
-  if (!folders.has(folder)) return { state: folders.isReadWhole(folder) ? 'missing' : 'unseen', files: [] };
-  if (declares(spec, 'helm') || declares(spec, 'kustomize') || valueAt(spec, 'plugin'))
-    return { state: 'opaque', files: [] };
+function readFolder(spec: unknown, folder: string, folders: Folders): Pick<Source, 'state' | 'files' | 'strays'> {
+  const nothing = { files: [], strays: [] };
+  if (!folders.has(folder)) return { ...nothing, state: folders.isReadWhole(folder) ? 'missing' : 'unseen' };
+  const namesTool = declares(spec, 'helm') || declares(spec, 'kustomize') || !!valueAt(spec, 'plugin');
+  if (namesTool) return { ...nothing, state: 'opaque' };
   const marker = declares(spec, 'directory') ? undefined : markerIn(folder, folders);
-  return marker
-    ? { state: 'opaque', files: [], marker }
-    : { state: 'read', files: directoryFiles(spec, folder, folders) };
+  if (marker) return { state: 'opaque', files: [], strays: strayMarker(marker, folders) };
+  const files = directoryFiles(spec, folder, folders);
+  return { state: 'read', files, strays: straysAmong(files, folders) };
 }
 
 export function resolveSource(
@@ -76,7 +86,7 @@ export function resolveSource(
   folders: Folders,
 ): ResolvedSource {
   const path = pathOf(spec);
-  const declared = { field, repository: stringAt(spec, 'repoURL') ?? '', path, files: [] };
+  const declared = { field, repository: stringAt(spec, 'repoURL') ?? '', path, files: [], strays: [] };
   if (isCrossplaneChart(spec)) {
     const source: Source = { ...declared, state: 'opaque', crossplane: crossplaneInstall(spec) };
     return { source, inSight: !installsMoreThanCrossplane(spec) };

@@ -4,7 +4,7 @@ import type { Folders } from '../folders';
 import type { Placement, Unit } from '../model';
 import { declaredSources, destinationOf, isArgoCd, syncOptionsOf } from './application';
 import { place, placer } from './placement';
-import { type Checkout, inferCheckout, resolveSource } from './sources';
+import { type Checkout, inferCheckouts, resolveSource } from './sources';
 
 /** An Application whose project and gate are filled in once its whole tree is known. */
 export interface OpenUnit extends Unit {
@@ -67,17 +67,17 @@ function keyOf({ file, object }: Manifest, cluster: string): string {
 
 /** Follows each Application that no other deploys. Each list starts with its root. */
 export function walkApplications(applications: readonly Manifest[], folders: Folders): OpenUnit[][] {
-  const checkouts = new Map(applications.map((application) => [application, inferCheckout(application, folders)]));
-  const syncedByAnother = new Set<string | undefined>();
+  const checkouts = inferCheckouts(applications, folders);
+  const synced = new Set<string | undefined>();
   const syncsItself = new Set<Manifest>();
   for (const [application, checkout] of checkouts) {
     const files = declaredSources(application.object).flatMap(
       (one) => resolveSource(one, checkout, folders).source.files,
     );
-    for (const file of files) syncedByAnother.add(file);
+    for (const file of files) synced.add(file);
     if (files.includes(application.file ?? '')) syncsItself.add(application);
   }
-  const rank = (one: Manifest): number => (!syncedByAnother.has(one.file) ? 0 : syncsItself.has(one) ? 1 : 2);
+  const rank = (one: Manifest): number => (!synced.has(one.file) ? 0 : syncsItself.has(one) ? 1 : 2);
 
   const reached = new Set<Manifest>();
   const walks: OpenUnit[][] = [];

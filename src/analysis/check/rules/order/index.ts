@@ -1,0 +1,35 @@
+import type { Rule } from '../../rule';
+import { wavesDoNotWait } from './gates';
+import {
+  activationMissing,
+  activationTooLate,
+  definitionMissing,
+  dryRunFails,
+  objectBeforeCrd,
+  providerMissing,
+  providerTooLate,
+  sameWave,
+  xrBeforeXrd,
+} from './kinds';
+import { namespaceMissing, namespaceTooLate } from './namespaces';
+import { compositionTooLate, configTooLate, functionMissing, projectTooLate } from './references';
+
+/** Whether a cold cluster converges. */
+export const ORDER_RULES: readonly Rule[] = [
+  xrBeforeXrd,
+  objectBeforeCrd,
+  definitionMissing,
+  dryRunFails,
+  sameWave,
+  namespaceTooLate,
+  namespaceMissing,
+  providerTooLate,
+  providerMissing,
+  activationTooLate,
+  activationMissing,
+  configTooLate,
+  compositionTooLate,
+  functionMissing,
+  projectTooLate,
+  wavesDoNotWait,
+];

@@ -1,0 +1,131 @@
+import { isProviderOwnKind } from '../../../../base/crossplane/managed';
+import { groupOf, type KubeObject, listAt, stringAt } from '../../../../base/manifest/object';
+import type { Manifest } from '../../../../base/manifest/read';
+import type { Placement } from '../../../gitops';
+import { groupBy } from '../../../gitops/collections';
+import { composedIn } from '../../composed';
+import { renderingsIn } from '../../renderings';
+import type { ClusterRule, Violation } from '../../rule';
+import { type ClusterView, COMPOSITION } from '../../view';
+import { absence, describe, lateness, placementsOf } from './need';
+import { isProviderKind, PROVIDER } from './suppliers';
+
+const FUNCTION = 'Function.pkg.crossplane.io';
+const RUNTIME_CONFIG = 'DeploymentRuntimeConfig.pkg.crossplane.io';
+
+/** Reports each of `needed` that comes later than `user`. */
+function* lateAmong(
+  cluster: ClusterView,
+  user: Placement | undefined,
+  needed: Iterable<Manifest | undefined>,
+  blocks?: boolean,
+): Iterable<Violation> {
+  if (!user) return;
+  blocks ??= cluster.deployment.hasHealthCheck(user.manifest.object) === true;
+  for (const manifest of new Set(needed)) {
+    if (manifest)
+      yield* lateness({
+        user,
+        what: `the ${describe(manifest)}`,
+        suppliers: placementsOf(cluster, [manifest]),
+        blocks,
+      });
+  }
+}
+
+function functionsOf(composition: KubeObject): (string | undefined)[] {
+  return listAt(composition, 'spec', 'pipeline').map((step) => stringAt(step, 'functionRef', 'name'));
+}
+
+export const functionMissing: ClusterRule = {
+  id: 'order/function-missing',
+  severity: 'error',
+  why: 'Crossplane accepts a Composition that calls a missing function, then fails to reconcile each XR that uses it.',
+  fix: 'Add the Function to this cluster, or correct functionRef.name.',
+  *check(cluster) {
+    const installed = cluster.all(FUNCTION).map(({ object }) => object.metadata?.name);
+    const others = installed.length > 0 ? ` There are: ${installed.slice(0, 10).join(', ')}.` : '';
+    for (const composition of cluster.all(COMPOSITION)) {
+      for (const [index, name] of functionsOf(composition.object).entries()) {
+        if (name === undefined || cluster.find(FUNCTION, name) || installed.includes(name)) continue;
+        yield* absence(cluster, installed.length > 0, {
+          object: composition,
+          field: ['spec', 'pipeline', index, 'functionRef', 'name'],
+          message: `No Function here is named "${name}".${others}`,
+        });
+      }
+    }
+  },
+};
+
+export const compositionTooLate: ClusterRule = {
+  id: 'order/composition-too-late',
+  severity: 'error',
+  why: 'A claim is not ready until its Composition and functions are there. A wave that waits for it keeps them from coming.',
+  fix: 'Give the claim, or its Application, a later sync-wave than the Composition and its Functions.',
+  *check(cluster) {
+    for (const { claim, composition } of renderingsIn(cluster).all) {
+      if (!claim) continue;
+      const functions = functionsOf(composition.object).map((name) => cluster.get(FUNCTION, name ?? ''));
+      yield* lateAmong(cluster, cluster.deployment.placementOf(claim), [composition, ...functions]);
+    }
+  },
+};
+
+/** The config is in the resource's group or in one above it: `aws.m.upbound.io` for `s3.aws.m.upbound.io`. */
+function configOf(resource: KubeObject, namespace: string | undefined, cluster: ClusterView): Manifest | undefined {
+  if (isProviderOwnKind(resource.kind) || !isProviderKind(resource)) return undefined;
+  const group = groupOf(resource);
+  const isNamespaced = group.includes('.m.');
+  const name = stringAt(resource, 'spec', 'providerConfigRef', 'name') ?? 'default';
+  const kind = isNamespaced
+    ? (stringAt(resource, 'spec', 'providerConfigRef', 'kind') ?? 'ClusterProviderConfig')
+    : 'ProviderConfig';
+  const within = isNamespaced && kind === 'ProviderConfig' ? namespace : undefined;
+  const find = (home: string): Manifest | undefined => cluster.get(`${kind}.${home}`, name, within);
+  return find(group) ?? find(group.slice(group.indexOf('.') + 1));
+}
+
+export const configTooLate: ClusterRule = {
+  id: 'order/config-too-late',
+  severity: 'error',
+  why: 'A managed resource is unhealthy until its provider config exists, and a package until its runtime config does.',
+  fix: 'Give the config the same sync-wave as what uses it, or an earlier one.',
+  *check(cluster) {
+    const { deployment } = cluster;
+    // Argo CD has health checks of its own for managed resources and packages.
+    for (const user of deployment.placements) {
+      const config = configOf(user.manifest.object, user.namespace, cluster);
+      if (config) yield* lateAmong(cluster, user, [config], true);
+    }
+    for (const user of placementsOf(cluster, [...cluster.all(PROVIDER), ...cluster.all(FUNCTION)])) {
+      // Crossplane makes the one named "default" itself.
+      const name = stringAt(user.manifest.object, 'spec', 'runtimeConfigRef', 'name') ?? 'default';
+      if (name !== 'default') yield* lateAmong(cluster, user, [cluster.get(RUNTIME_CONFIG, name)], true);
+    }
+    for (const [claim, composed] of groupBy(composedIn(cluster), ({ composedBy }) => composedBy.claim)) {
+      const user = claim && deployment.placementOf(claim);
+      if (user)
+        yield* lateAmong(
+          cluster,
+          user,
+          composed.map(({ object }) => configOf(object, user.namespace, cluster)),
+        );
+    }
+  },
+};
+
+export const projectTooLate: ClusterRule = {
+  id: 'order/project-too-late',
+  severity: 'error',
+  why: 'An Application does not sync until its AppProject exists. A wave that waits for it keeps the project from coming.',
+  fix: 'Give the AppProject an earlier sync-wave than its Applications.',
+  *check(cluster) {
+    for (const { children } of cluster.deployment.units) {
+      for (const { placement, project, gated } of children) {
+        if (project?.object.metadata?.name !== 'default')
+          yield* lateAmong(cluster, placement, [project], gated === true);
+      }
+    }
+  },
+};

@@ -1,0 +1,24 @@
+import { folderOf } from './folders';
+import type { Placement } from './model';
+
+/** Where two objects' ways down from the root part: each is the object itself, or a unit that leads to it. */
+export interface Parting {
+  readonly first: Placement;
+  readonly second: Placement;
+  /** Negative if `first` is applied in an earlier wave, and zero if in the same one. */
+  readonly order: number;
+}
+
+function wayTo(placement: Placement): Placement[] {
+  return placement.unit ? [...wayTo(placement.unit.placement), placement] : [placement];
+}
+
+/** Undefined where waves say nothing: one leads to the other, or nothing shows that they are synced together. */
+export function partingOf(a: Placement, b: Placement): Parting | undefined {
+  const [wayToA, wayToB] = a.unit === b.unit ? [[a], [b]] : [wayTo(a), wayTo(b)];
+  const depth = wayToA.findIndex((step, index) => step !== wayToB[index]);
+  const [first, second] = [wayToA[depth], wayToB[depth]];
+  if (!first || !second) return undefined;
+  if (!first.unit && folderOf(first.manifest) !== folderOf(second.manifest)) return undefined;
+  return { first, second, order: first.phase - second.phase || first.wave - second.wave };
+}
