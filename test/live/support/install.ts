@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describeRef, refOf, type KubeObject } from '../../../src/base/manifest/object';
 import { readManifestsOrThrow } from '../../../src/base/manifest/read';
 import { ROOT } from '../../support/files';
@@ -88,8 +88,13 @@ export class Install {
     const folder = join(this.folder, 'bootstrap');
     const patch = ['--type', 'merge', '--patch-file', join(folder, 'argocd-cm.patch.yaml')];
     if (healthChecks) await this.rig.kubectl('-n', 'argocd', 'patch', 'configmap', 'argocd-cm', ...patch);
-    const files = new Set(readManifestsOrThrow([folder]).map(({ file }) => `--filename=${file}`));
-    await this.rig.kubectl('apply', '--server-side', ...files);
+    const byHand = this.manifests().filter(({ file }) => dirname(file!) === folder);
+    await this.rig.kubectl('apply', '--server-side', ...byHand.map(({ file }) => `--filename=${file}`));
+  }
+
+  /** All that is applied to the cluster. The folders below bootstrap/ hold patches for Argo CD's own install. */
+  manifests() {
+    return readManifestsOrThrow([this.folder]).filter(({ file }) => !/\/bootstrap\/.+\//.test(file!));
   }
 
   /** Commits new output and tells Argo CD, as a webhook would. Returns the commit's hash. */
@@ -115,16 +120,19 @@ export class Install {
     });
   }
 
+  /** The revision at which an object became healthy or, if its kind has no health, was created. */
+  doneAt(object: Live) {
+    return this.standIn.timeline.of(object)?.[this.standIn.reportsHealthOf(object) ? 'healthy' : 'seen'] ?? Infinity;
+  }
+
   /** Each object that was created while something in an earlier chart was missing or not yet healthy. */
   outOfOrder() {
     const { timeline } = this.standIn;
-    const doneAt = (object: Live) =>
-      timeline.of(object)?.[this.standIn.reportsHealthOf(object) ? 'healthy' : 'seen'] ?? Infinity;
     return this.charts.flatMap((chart) => {
       const earlier = this.charts.filter((other) => rankOf(other) < rankOf(chart)).flatMap((other) => other.objects);
       return [chart.application, ...chart.objects].flatMap((object) => {
         const created = timeline.of(object)?.seen ?? Infinity;
-        const pending = earlier.find((other) => doneAt(other) > created);
+        const pending = earlier.find((other) => this.doneAt(other) > created);
         return pending ? [`${chart.folder}: ${describeRef(refOf(object))} before ${describeRef(refOf(pending))}`] : [];
       });
     });
