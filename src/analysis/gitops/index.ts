@@ -46,16 +46,19 @@ function hidesNothing({ inSight, members }: Unit): boolean {
   return inSight && !members.some(({ manifest }) => groupKindOf(manifest.object) === 'Configuration.pkg.crossplane.io');
 }
 
-function clustersOf({ name, units, byHand, hasHealthCheck }: Tree): Deployment[] {
+function clustersOf({ name, units, byHand, hasNeighbours, hasHealthCheck }: Tree): Deployment[] {
   const byDestination = groupBy(units, ({ destination }) => destination);
   const home = byDestination.get('') ?? [];
   byDestination.set('', home);
   // Whatever is hidden in the cluster that holds the units could be one more unit, for any cluster.
   const homeInSight = home.every(({ inSight }) => inSight);
+  // One cluster may go by its name here and by its address there.
+  const mayHaveAliases = new Set([...byDestination.keys()].filter(Boolean).map((one) => one.includes('://'))).size > 1;
+  const isAll = homeInSight && !hasNeighbours && !mayHaveAliases;
   return Array.from(byDestination, ([destination, own]) =>
     deployment({
       name: destination || name,
-      complete: homeInSight && own.every(hidesNothing) && installsPlatform(own),
+      complete: isAll && own.every(hidesNothing) && installsPlatform(own),
       placements: [...(destination ? [] : byHand), ...own.flatMap(({ members }) => members)],
       units: own,
       crossplane: crossplaneIn(own),
@@ -64,9 +67,19 @@ function clustersOf({ name, units, byHand, hasHealthCheck }: Tree): Deployment[]
   );
 }
 
+/** Two trees that name one remote cluster each hold only part of it. */
+function withSharedTargets(trees: readonly Tree[]): Tree[] {
+  const targetsOf = ({ units }: Tree): string[] =>
+    [...new Set(units.map(({ destination }) => destination))].filter(Boolean);
+  const uses = groupBy(trees.flatMap(targetsOf), (target) => target);
+  const isShared = (target: string): boolean => uses.get(target)?.length !== 1;
+  return trees.map((tree) => (targetsOf(tree).some(isShared) ? { ...tree, hasNeighbours: true } : tree));
+}
+
 /** What is deployed where and when: one deployment for each cluster, then one for each separate group of files. */
 export function deploymentsOf(input: ReadResult, { paths }: DeploymentOptions = {}): Deployment[] {
-  const clusters = argoCdTrees(input, () => new Folders(input, paths)).flatMap(clustersOf);
+  const trees = argoCdTrees(input, () => new Folders(input, paths));
+  const clusters = withSharedTargets(trees).flatMap(clustersOf);
   const deployed = new Set(clusters.flatMap(({ manifests }) => manifests));
   const groups = looseGroups(input.manifests.filter((manifest) => !deployed.has(manifest))).map((manifests) =>
     deployment({

@@ -102,5 +102,7 @@ export interface Tree {
   /** Parents first. */
   readonly units: readonly Unit[];
   readonly byHand: readonly Placement[];
+  /** Whether something beside its roots may deploy to the same clusters. */
+  readonly hasNeighbours: boolean;
   readonly hasHealthCheck: Deployment['hasHealthCheck'];
 }

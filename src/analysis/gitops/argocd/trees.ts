@@ -40,12 +40,18 @@ function joinSiblings(walks: readonly OpenUnit[][]): OpenUnit[][] {
   });
 }
 
-/** `dist/pilot-eks/apps` and `clusters/pilot-eks` both name `pilot-eks`. */
-function clusterName(roots: readonly Unit[]): string | undefined {
+/** Two names: `dist/pilot-eks/apps` gives `pilot-eks`, and `dist/pilot-eks` for when that is taken. */
+function clusterNames(units: readonly Unit[]): (string | undefined)[] {
+  const roots = units.filter(isRoot);
   const root = roots.find(({ children }) => children.length > 0) ?? (roots.length === 1 ? roots[0] : undefined);
   const path = root?.sources.find((source) => source.path !== undefined)?.path ?? '';
-  const folder = segmentsOf(path).findLast((segment) => !FOLDER_OF_APPLICATIONS.test(segment));
-  return folder ?? root?.name;
+  const folders = segmentsOf(path).filter((segment) => !FOLDER_OF_APPLICATIONS.test(segment));
+  return [folders.at(-1) ?? root?.name, folders.join('/') || root?.name];
+}
+
+function areSeparateClusters(groups: readonly (readonly Unit[])[]): boolean {
+  const environments = new Set(groups.map(([root]) => root && environmentOf(root)));
+  return groups.length === 1 || (environments.size === groups.length && !environments.has(''));
 }
 
 interface Surroundings {
@@ -53,9 +59,14 @@ interface Surroundings {
   readonly projects: readonly ReadonlyMap<string | undefined, Manifest[]>[];
   /** Manifests that nothing deploys, in the folder of these roots and of no others. */
   readonly beside: readonly Manifest[];
+  /** Whether other roots in the folder may be for the same cluster. */
+  readonly isShared: boolean;
 }
 
-function toTree(units: readonly OpenUnit[], { settings, projects, beside }: Surroundings): Tree {
+function toTree(
+  units: readonly OpenUnit[],
+  { settings, projects, beside, isShared }: Surroundings,
+): Omit<Tree, 'name'> {
   const roots = units.filter(isRoot);
   const members = units.flatMap((unit) => unit.members.map(({ manifest }) => manifest));
   const synced = new Set(members);
@@ -71,19 +82,17 @@ function toTree(units: readonly OpenUnit[], { settings, projects, beside }: Surr
     nameOf,
   );
   const gates = scriptsFor(settings, { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' });
-  const hasGenerator = byHand.some(({ manifest }) => isArgoCd(manifest.object, 'ApplicationSet'));
   for (const unit of units) {
     const { object } = unit.manifest;
     const name = stringAt(object, 'spec', 'project');
     const candidates = [ownProjects, ...projects].map((byName) => byName.get(name)).find(Boolean);
     unit.project = candidates?.length === 1 ? candidates[0] : undefined;
     unit.gated = settings.length === 0 ? undefined : gates.some((script) => scriptGates(script, object));
-    if (hasGenerator && isRoot(unit)) unit.inSight = false;
   }
   return {
-    name: clusterName(roots),
     units,
     byHand,
+    hasNeighbours: isShared || byHand.some(({ manifest }) => isArgoCd(manifest.object, 'ApplicationSet')),
     hasHealthCheck: (type) => (settings.length === 0 ? undefined : scriptsFor(settings, type).length > 0),
   };
 }
@@ -113,13 +122,19 @@ export function argoCdTrees(input: ReadResult, readFolders: () => Folders): Tree
     return index;
   };
 
+  const sharedHomes = new Set([...byHome].filter(([, there]) => !areSeparateClusters(there)).map(([home]) => home));
+  const namesakes = groupBy(groups, (units) => clusterNames(units)[0]);
+
   return groups.map((units) => {
     const home = homeOf(units);
     const [beside = []] = byHome.get(home)?.length === 1 ? looseGroups(othersByFolder.get(home) ?? []) : [];
-    return toTree(units, {
+    const [shortName, longName] = clusterNames(units);
+    const tree = toTree(units, {
       settings: settings.around(home).flat(),
       projects: projects.around(home).map(indexOf),
       beside,
+      isShared: sharedHomes.has(home),
     });
+    return { ...tree, name: namesakes.get(shortName)?.length === 1 ? shortName : longName };
   });
 }

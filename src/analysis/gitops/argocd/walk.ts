@@ -10,7 +10,6 @@ import { type Checkout, inferCheckouts, resolveSource } from './sources';
 export interface OpenUnit extends Unit {
   readonly members: Placement[];
   readonly children: Unit[];
-  inSight: boolean;
   project?: Manifest;
   gated?: boolean;
 }

@@ -1,23 +1,15 @@
 import { managedFacts } from '../../../../base/crossplane/managed';
-import { groupKindOf, type KubeObject, listAt, stringAt, valueAt } from '../../../../base/manifest/object';
+import { allows } from '../../../../base/crossplane/policies';
+import { groupKindOf, type KubeObject } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
 import type { Placement } from '../../../gitops';
 import { kindsDefinedBy } from '../../../schema/definition';
 import { composedIn } from '../../composed';
 import { type ClusterView, XRD } from '../../view';
 
-function deletesCloudResource(resource: KubeObject): boolean {
-  const policies = valueAt(resource, 'spec', 'managementPolicies')
-    ? listAt(resource, 'spec', 'managementPolicies')
-    : ['*'];
-  return policies.includes('*')
-    ? stringAt(resource, 'spec', 'deletionPolicy') !== 'Orphan'
-    : policies.includes('Delete');
-}
-
 function losesData(object: KubeObject): boolean {
   if (groupKindOf(object) === 'PersistentVolumeClaim') return true;
-  return managedFacts(object).data === 'holds' && deletesCloudResource(object);
+  return managedFacts(object).data === 'holds' && allows(object, 'Delete');
 }
 
 /** The objects whose deletion loses data, each with what is lost. */

@@ -1,11 +1,7 @@
 import { HEALTH_KEY_PREFIX } from '../../../../base/manifest/argocd';
-import type { Placement } from '../../../gitops';
 import { groupBy } from '../../../gitops/collections';
 import type { ClusterRule } from '../../rule';
 import { WAVE_FIELD } from './need';
-
-const lastWaveOf = (placements: readonly Placement[]): number =>
-  placements.reduce((last, { wave }) => Math.max(last, wave), -Infinity);
 
 export const wavesDoNotWait: ClusterRule = {
   id: 'order/waves-do-not-wait',
@@ -13,8 +9,8 @@ export const wavesDoNotWait: ClusterRule = {
   why: 'Argo CD has no health check for Applications, so it creates them two seconds apart, whatever their waves and their state.',
   fix: `Set ${HEALTH_KEY_PREFIX}argoproj.io_Application in argocd-cm, to a script that covers this Application.`,
   *check(cluster) {
-    for (const [parent, units] of groupBy(cluster.deployment.units, ({ placement }) => placement.unit)) {
-      const lastWave = lastWaveOf((parent?.children ?? units).map(({ placement }) => placement));
+    for (const units of groupBy(cluster.deployment.units, ({ placement }) => placement.unit).values()) {
+      const lastWave = units.reduce((last, { placement }) => Math.max(last, placement.wave), -Infinity);
       const unit = units.find(({ gated, placement }) => !gated && placement.wave < lastWave);
       if (!unit) continue;
       const cause =

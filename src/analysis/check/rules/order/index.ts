@@ -1,4 +1,5 @@
 import type { Rule } from '../../rule';
+import { lastFileWins } from './alternatives';
 import { wavesDoNotWait } from './gates';
 import {
   activationMissing,
@@ -32,4 +33,5 @@ export const ORDER_RULES: readonly Rule[] = [
   functionMissing,
   projectTooLate,
   wavesDoNotWait,
+  lastFileWins,
 ];

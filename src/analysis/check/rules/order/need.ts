@@ -1,5 +1,5 @@
 import { SYNC_WAVE } from '../../../../base/manifest/argocd';
-import { describeRef, type FieldPath, refOf } from '../../../../base/manifest/object';
+import { describeRef, type FieldPath, refOf, valueAt } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
 import { type Parting, partingOf, type Placement, type Unit } from '../../../gitops';
 import { isArgoCd } from '../../../gitops/argocd/application';
@@ -66,20 +66,23 @@ export function* lateness(need: Need): Iterable<Violation> {
   const timing = timingOf(need);
   if (!timing || timing.order === 0) return;
   const { user, what, blocks } = need;
-  // Of two roots, or a root and a plain object, nothing shows that one sync applies both.
+  // Of a root and a plain object beside it, nothing shows that one sync applies both.
   if (!timing.first.unit && isArgoCd(timing.first.manifest.object, 'Application') !== !!user.unit) return;
+  const statesWave = ({ manifest }: Placement): boolean => valueAt(manifest.object, ...WAVE_FIELD) !== undefined;
+  if (!timing.isOneSync && !(statesWave(timing.first) && statesWave(timing.second))) return;
   // An Application that nothing waits for lets the later wave through, and may catch up on a retry.
   const isStuck = blocks && unitAt(timing.second, user)?.gated !== false;
   const outcome = isStuck
     ? 'On a new cluster that wave never starts, because the earlier one never ends.'
     : 'On a new cluster it fails until then.';
+  const doubt = timing.isOneSync ? '' : ' That holds if one Application syncs both folders.';
   yield {
     object: user.manifest,
     field: timing.second === user ? WAVE_FIELD : undefined,
-    severity: isStuck ? 'error' : 'warning',
+    severity: isStuck && timing.isOneSync ? 'error' : 'warning',
     message:
       `It comes with ${position(timing.second, user)}, but needs ${what}, ` +
-      `which comes with ${position(timing.first, timing.supplier)}. ${outcome}`,
+      `which comes with ${position(timing.first, timing.supplier)}. ${outcome}${doubt}`,
   };
 }
 

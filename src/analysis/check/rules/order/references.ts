@@ -1,14 +1,14 @@
-import { isProviderOwnKind } from '../../../../base/crossplane/managed';
-import { groupOf, type KubeObject, listAt, stringAt } from '../../../../base/manifest/object';
+import { type KubeObject, listAt, stringAt } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
 import type { Placement } from '../../../gitops';
 import { groupBy } from '../../../gitops/collections';
-import { composedIn } from '../../composed';
 import { renderingsIn } from '../../renderings';
-import type { ClusterRule, Violation } from '../../rule';
+import { managedResourcesOf } from '../../resources';
+import { type ClusterRule, isComposed, type Violation } from '../../rule';
 import { type ClusterView, COMPOSITION } from '../../view';
+import { configOf } from '../identity/configs';
 import { absence, describe, lateness, placementsOf } from './need';
-import { isProviderKind, PROVIDER } from './suppliers';
+import { PROVIDER } from './suppliers';
 
 const FUNCTION = 'Function.pkg.crossplane.io';
 const RUNTIME_CONFIG = 'DeploymentRuntimeConfig.pkg.crossplane.io';
@@ -72,20 +72,6 @@ export const compositionTooLate: ClusterRule = {
   },
 };
 
-/** The config is in the resource's group or in one above it: `aws.m.upbound.io` for `s3.aws.m.upbound.io`. */
-function configOf(resource: KubeObject, namespace: string | undefined, cluster: ClusterView): Manifest | undefined {
-  if (isProviderOwnKind(resource.kind) || !isProviderKind(resource)) return undefined;
-  const group = groupOf(resource);
-  const isNamespaced = group.includes('.m.');
-  const name = stringAt(resource, 'spec', 'providerConfigRef', 'name') ?? 'default';
-  const kind = isNamespaced
-    ? (stringAt(resource, 'spec', 'providerConfigRef', 'kind') ?? 'ClusterProviderConfig')
-    : 'ProviderConfig';
-  const within = isNamespaced && kind === 'ProviderConfig' ? namespace : undefined;
-  const find = (home: string): Manifest | undefined => cluster.get(`${kind}.${home}`, name, within);
-  return find(group) ?? find(group.slice(group.indexOf('.') + 1));
-}
-
 export const configTooLate: ClusterRule = {
   id: 'order/config-too-late',
   severity: 'error',
@@ -93,24 +79,17 @@ export const configTooLate: ClusterRule = {
   fix: 'Give the config the same sync-wave as what uses it, or an earlier one.',
   *check(cluster) {
     const { deployment } = cluster;
-    // Argo CD has health checks of its own for managed resources and packages.
-    for (const user of deployment.placements) {
-      const config = configOf(user.manifest.object, user.namespace, cluster);
-      if (config) yield* lateAmong(cluster, user, [config], true);
+    const byUser = groupBy(cluster.memo(managedResourcesOf), (one) => (isComposed(one) ? one.composedBy.claim : one));
+    for (const [user, resources] of byUser) {
+      const configs = resources.map(({ object }) => configOf(object, cluster));
+      // Argo CD has health checks of its own for managed resources and packages, and none for claims.
+      const blocks = user === resources[0] || undefined;
+      yield* lateAmong(cluster, user && deployment.placementOf(user), configs, blocks);
     }
     for (const user of placementsOf(cluster, [...cluster.all(PROVIDER), ...cluster.all(FUNCTION)])) {
       // Crossplane makes the one named "default" itself.
       const name = stringAt(user.manifest.object, 'spec', 'runtimeConfigRef', 'name') ?? 'default';
       if (name !== 'default') yield* lateAmong(cluster, user, [cluster.get(RUNTIME_CONFIG, name)], true);
-    }
-    for (const [claim, composed] of groupBy(composedIn(cluster), ({ composedBy }) => composedBy.claim)) {
-      const user = claim && deployment.placementOf(claim);
-      if (user)
-        yield* lateAmong(
-          cluster,
-          user,
-          composed.map(({ object }) => configOf(object, user.namespace, cluster)),
-        );
     }
   },
 };

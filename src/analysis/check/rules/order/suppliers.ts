@@ -28,10 +28,6 @@ function likelyProviderOf(group: string): string | undefined {
   return providerOfGroup(group) ?? (name && `provider-${name}`);
 }
 
-export function isProviderKind(object: KubeObject): boolean {
-  return likelyProviderOf(groupOf(object)) !== undefined;
-}
-
 function definersIn(cluster: ClusterView): Map<string, Placement[]> {
   const definers = new Map<string, Placement[]>();
   for (const placement of placementsOf(cluster, [...cluster.all(CRD), ...cluster.all(XRD)])) {
