@@ -1,3 +1,4 @@
+import { InputError, messageOf } from '../../base/errors';
 import type { Finding } from '../../base/manifest/finding';
 import { describeRef, formatFieldPath, groupKindOf, type KubeObject, refOf } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
@@ -11,6 +12,17 @@ export interface Verdict extends Violation {
 }
 
 type RuleFlaw = Flaw & { readonly rule: Rule };
+
+/** Names the rule that throws, which may be a user's own. */
+function run<T>(rule: Rule, check: () => Iterable<T>, subject?: Manifest): T[] {
+  try {
+    return [...check()];
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    const where = subject ? ` on ${describeRef(refOf(subject.object))} in ${subject.file}` : '';
+    throw new InputError(`The rule ${rule.id} failed${where}: ${messageOf(error)}`, { cause: error });
+  }
+}
 
 /** Runs the object rules, once for each distinct object and schema. */
 function objectJudge(rules: readonly ObjectRule[]): (manifest: Manifest, cluster: ClusterView) => readonly RuleFlaw[] {
@@ -26,7 +38,9 @@ function objectJudge(rules: readonly ObjectRule[]): (manifest: Manifest, cluster
     if (!applicable) rulesByKind.set(kind, (applicable = rules.filter(({ kinds }) => kinds?.includes(kind) ?? true)));
     const context = { definition, composed: isComposed(manifest) };
     const flaws: RuleFlaw[] = [];
-    for (const rule of applicable) for (const flaw of rule.checkObject(object, context)) flaws.push({ ...flaw, rule });
+    for (const rule of applicable) {
+      for (const flaw of run(rule, () => rule.checkObject(object, context), manifest)) flaws.push({ ...flaw, rule });
+    }
     judged.set(object, { schema: definition?.schema, flaws });
     return flaws;
   };
@@ -44,11 +58,13 @@ export function* applyRules(
       for (const flaw of judge(object, cluster)) yield { ...flaw, object, cluster };
     }
     for (const rule of rules) {
-      if ('check' in rule) for (const violation of rule.check(cluster)) yield { ...violation, rule, cluster };
+      if ('check' in rule)
+        for (const violation of run(rule, () => rule.check(cluster))) yield { ...violation, rule, cluster };
     }
   }
   for (const rule of rules) {
-    if ('checkFleet' in rule) for (const violation of rule.checkFleet(clusters)) yield { ...violation, rule };
+    if ('checkFleet' in rule)
+      for (const violation of run(rule, () => rule.checkFleet(clusters))) yield { ...violation, rule };
   }
 }
 

@@ -1,33 +1,45 @@
 import type { KubeObject } from '../../base/manifest/object';
 import type { Manifest, ReadResult } from '../../base/manifest/read';
-import { type Deployment, deploymentsOf } from '../gitops';
+import { type Deployment, type DeploymentOptions, deploymentsOf } from '../gitops';
 import type { SchemaRegistry } from '../schema/registry';
 import { ClusterView } from './view';
 
 /** Gives equal objects one identity, so that what is worked out for one holds for all. */
-function objectSharer(): (manifest: Manifest) => Manifest {
+export function objectSharer(): (object: KubeObject) => KubeObject {
   const known = new Map<string, KubeObject>();
-  return (manifest) => {
-    const text = JSON.stringify(manifest.object);
-    const object = known.get(text);
-    if (!object) known.set(text, manifest.object);
-    return object && object !== manifest.object ? { ...manifest, object } : manifest;
+  return (object) => {
+    const text = JSON.stringify(object);
+    const first = known.get(text);
+    if (!first) known.set(text, object);
+    return first ?? object;
   };
 }
 
-function looseGroup(manifests: Manifest[]): Deployment {
-  return { complete: false, manifests } as Deployment;
+/** Objects that are known, and that nothing deploys. */
+function undeployed(manifests: readonly Manifest[]): Deployment {
+  const nothing = (): undefined => undefined;
+  return { complete: false, manifests, placements: [], units: [], placementOf: nothing, hasHealthCheck: nothing };
+}
+
+export interface ViewOptions extends DeploymentOptions {
+  /** One {@link objectSharer} for several inputs. */
+  readonly share?: (object: KubeObject) => KubeObject;
 }
 
 /** One view for each cluster or separate group of files. `references` are known to all, and deployed to none. */
-export function viewsOf(input: ReadResult, references: Manifest[], schemas: SchemaRegistry): ClusterView[] {
-  const manifests = input.manifests.map(objectSharer());
-  const given = new ClusterView(looseGroup(references), schemas);
+export function viewsOf(
+  input: ReadResult,
+  references: readonly Manifest[],
+  schemas: SchemaRegistry,
+  { paths, share = objectSharer() }: ViewOptions = {},
+): ClusterView[] {
+  const manifests = input.manifests.map((manifest) => ({ ...manifest, object: share(manifest.object) }));
+  const given = new ClusterView(undeployed(references), schemas);
   let everything: ClusterView | undefined;
-  return deploymentsOf({ ...input, manifests }).map((deployment) => {
+  return deploymentsOf({ ...input, manifests }, { paths }).map((deployment) => {
     const outside = deployment.complete
       ? given
-      : (everything ??= new ClusterView(looseGroup(manifests), given.schemas, given));
+      : (everything ??= new ClusterView(undeployed(manifests), given.schemas, given));
     return new ClusterView(deployment, outside.schemas, outside);
   });
 }

@@ -34,6 +34,8 @@ export function isPinned({ tag, digest }: Pick<PackageReference, 'tag' | 'digest
 
 /** `provider-family-aws` for that package and for `provider-aws-s3`; undefined outside a family. */
 export function familyOf(packageName: string): string | undefined {
+  // The DevOps provider and Google's beta family only share the prefix.
+  if (/^provider-(?:azure-devops|gcp-beta)\b/.test(packageName)) return undefined;
   const [, ofFamily, ofMember] = /^provider-(?:family-(aws|azure|gcp)|(aws|azure|gcp)-.+)$/.exec(packageName) ?? [];
   const cloud = ofFamily ?? ofMember;
   return cloud && `provider-family-${cloud}`;
