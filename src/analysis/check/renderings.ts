@@ -1,8 +1,15 @@
 import { type KubeObject, listAt, recordAt, stringAt, valueAt } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
 import { withoutClusterFacts } from '../flow/cluster-facts';
-import { InvalidClaimError, PipelineError, Renderer, type RenderResult } from '../render';
-import { SelectionError, UnsupportedStepError } from '../render/errors';
+import { groupBy } from '../gitops/collections';
+import {
+  InvalidClaimError,
+  PipelineError,
+  Renderer,
+  type RenderResult,
+  SelectionError,
+  UnsupportedStepError,
+} from '../render';
 import { ObjectIndex } from '../render/object-index';
 import { CompositionSelector } from '../render/select';
 import { sampleClaims } from '../samples';
@@ -43,12 +50,7 @@ const groupKind = (type: unknown, kind = stringAt(type, 'kind')): string =>
   `${kind}.${stringAt(type, 'apiVersion')?.split('/')[0]}`;
 
 function compositionsByKind(view: ClusterView): Map<string, Manifest[]> {
-  const byKind = new Map<string, Manifest[]>();
-  for (const composition of view.all(COMPOSITION)) {
-    const kind = groupKind(valueAt(composition.object, 'spec', 'compositeTypeRef'));
-    if (!byKind.get(kind)?.push(composition)) byKind.set(kind, [composition]);
-  }
-  return byKind;
+  return groupBy(view.all(COMPOSITION), ({ object }) => groupKind(valueAt(object, 'spec', 'compositeTypeRef')));
 }
 
 function candidatesFor(kind: string, view: ClusterView | undefined): readonly Manifest[] {

@@ -1,7 +1,7 @@
 import type { FieldPath } from '../../base/manifest/object';
 import { type Leaf, type OutlinedDocument, unquoted } from './outline';
 import { ANY, type Blueprint, isInConfigRef, type Place, startsWith, wayToConfigRef } from './types';
-import { constantOf, type Guard, isState, memberAt, type Origin, originsOf, type Value } from './values';
+import { constantOf, type Guard, isState, memberAt, type Origin, originsOf, requestPart, type Value } from './values';
 
 const NAME = ['metadata', 'annotations', 'gotemplating.fn.crossplane.io/composition-resource-name'];
 /** provider-kubernetes' Object holds the real object here. */
@@ -24,6 +24,14 @@ const spelling = ({ path, content }: Leaf): string =>
 
 /** The same for two sets of leaves that say the same. */
 const summary = (leaves: readonly Leaf[]): string => [...new Set(leaves.map(spelling))].sort().join('\n');
+
+/** Where a loop copies each entry of a map under `spec`, the entry that would be the `providerConfigRef`. */
+function copiedEntries({ options }: Value): readonly Origin[] {
+  const maps = options.flatMap((option) =>
+    option.kind === 'request' && option.path.at(-1) === ANY ? [option.path.slice(0, -1)] : [],
+  );
+  return originsOf({ options: maps.map((path) => requestPart([...path, 'providerConfigRef'], 0)), origins: [] });
+}
 
 /** One YAML document that a template may write. */
 export class TemplateDocument implements Blueprint {
@@ -80,6 +88,9 @@ export class TemplateDocument implements Blueprint {
     // The last of two equal keys wins.
     const overrides = last && this.ownGuards(last).length === 0 ? this.leaves.lastIndexOf(last) : -1;
     const bulk = this.leaves.slice(overrides + 1).flatMap(({ path, content, line }) => {
+      if (typeof content !== 'string' && path.length === 2 && path[0] === 'spec' && path[1] === ANY) {
+        return copiedEntries(content).map((origin) => ({ origin, line, inBulk: true }));
+      }
       const way = wayToConfigRef(path);
       if (typeof content === 'string' || !way?.length) return [];
       // What a computed value holds is left to the renderer.

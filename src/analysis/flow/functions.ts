@@ -1,7 +1,7 @@
 import type { FieldPath } from '../../base/manifest/object';
 import { ANY, XR } from './types';
 import { computed, constant, constantOf, deciding, either, type Guard, member, memberAt, NOTHING } from './values';
-import { only, optional, type Piece, union, type Value } from './values';
+import { escaped, only, optional, type Piece, union, type Value } from './values';
 
 /** What a function may ask of the walk through a template. */
 export interface Call {
@@ -29,7 +29,7 @@ function collection(entries: Iterable<readonly [string, Value]>, { guards }: Cal
 function lookUp(value: Value, keys: readonly Value[], call: Call): Value {
   const step = (parent: Value, key: Value): Value => {
     const text = constantOf(key);
-    if (text !== undefined) return member(parent, text, call.line);
+    if (text !== undefined) return member(parent, /^(?:0|[1-9]\d{0,5})$/.test(text) ? Number(text) : text, call.line);
     // A key that is not known may differ from that of each entry.
     return union([member(parent, ANY, call.line)], deciding(key));
   };
@@ -100,7 +100,7 @@ function indented(prefix: string): Abstract {
     const isOutput = option?.kind === 'output' && value.options.length === 1 && value.origins.length === 0;
     const pieces: readonly Piece[] = isOutput
       ? option.pieces
-      : [{ content: constantOf(value) ?? value, line, guards: [] }];
+      : [{ content: constantOf(value) ?? escaped(value), line, guards: [] }];
     const shifted = pieces.map((piece) =>
       typeof piece.content === 'string' ? { ...piece, content: piece.content.replaceAll('\n', `\n${spaces}`) } : piece,
     );
@@ -109,6 +109,11 @@ function indented(prefix: string): Abstract {
 }
 
 const same: Abstract = (args) => args.at(-1) ?? NOTHING;
+/** Text that the template encoded itself gives back its value. Other text may hold anything. */
+const parsed: Abstract = ([text = NOTHING]) =>
+  text.options.every((option) => option.kind === 'collection' || (option.kind === 'request' && option.escaped))
+    ? text
+    : computed(text);
 const firstPresent: Abstract = (args) => either(args);
 const test: Abstract = (args) => ({ ...computed(), origins: deciding(union(args)) });
 const element: Abstract = ([list = NOTHING], { line }) => member(list, ANY, line);
@@ -125,7 +130,9 @@ function each(names: string, abstract: Abstract): [string, Abstract][] {
 }
 
 const FUNCTIONS = new Map<string, Abstract>([
-  ...each('deepCopy toYaml toJson toPrettyJson toRawJson fromYaml fromJson toString trim', same),
+  ...each('deepCopy toString trim', same),
+  ...each('toYaml toJson toPrettyJson toRawJson', (args, call) => escaped(same(args, call))),
+  ...each('fromYaml fromJson', parsed),
   ...each('uniq compact sortAlpha reverse rest initial', (args, call) => optional(same(args, call))),
   ...each('default or coalesce', firstPresent),
   ...each('not empty eq ne kindIs kindOf typeIs typeOf typeIsLike deepEqual all any has', test),

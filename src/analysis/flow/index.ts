@@ -17,7 +17,8 @@ function stepFlows(composition: KubeObject): Flow[] {
   return steps.map((step, index) => {
     const input = valueAt(step, 'input');
     const analyse = BY_INPUT_GROUP.get(groupOf({ apiVersion: stringAt(input, 'apiVersion') ?? '' }));
-    return analyse?.(input, ['spec', 'pipeline', index, 'input']) ?? NO_FLOW;
+    const flow = analyse?.(input, ['spec', 'pipeline', index, 'input']) ?? NO_FLOW;
+    return valueAt(step, 'requirements') ? { ...flow, looksUp: true } : flow;
   });
 }
 
@@ -51,6 +52,8 @@ function combine(flows: readonly Flow[]): Flow {
       .flatMap((flow) => flow.configSources)
       .flatMap((sink) => traceBack(sink, carries).map((source) => ({ ...sink, ...source })))
       .filter(({ path }) => startsWith(path, XR)),
+    unquoted: flows.flatMap((flow) => flow.unquoted).filter(({ path }) => startsWith(path, XR)),
+    looksUp: flows.some((flow) => flow.looksUp),
     isWhole: flows.every((flow) => flow.isWhole),
   };
 }

@@ -106,6 +106,7 @@ export function environmentFlow(input: unknown, base: FieldPath): Flow {
   );
   return {
     ...NO_FLOW,
+    looksUp: true,
     reads: matchers.map(({ path, place }) => ({ path, place, needed: false, tested: [] })),
     carries: matchers.map(({ path, to }) => ({
       to,

@@ -1,4 +1,5 @@
 import type { FieldPath } from '../../base/manifest/object';
+import { append } from '../gitops/collections';
 import type { TemplateTree } from '../template';
 import { type Influence, TemplateDocument } from './document';
 import { outlineOf } from './outline';
@@ -39,7 +40,7 @@ function* pairsWithin(
     const key = keyOf(later);
     if (key === undefined) continue;
     for (const earlier of groups.get(key)?.slice(-MOST_COMPARED) ?? []) yield [earlier, later];
-    if (!groups.get(key)?.push(later)) groups.set(key, [later]);
+    append(groups, key, later);
   }
 }
 
@@ -57,16 +58,14 @@ function choicesBetween(a: TemplateDocument, b: TemplateDocument): readonly Guar
 
 function configSourcesOf(documents: readonly TemplateDocument[], placeOf: (line: number) => Place): ConfigSource[] {
   const sources = documents.flatMap((resource) =>
-    resource
-      .configInfluences()
-      .flatMap((influence) =>
-        sourceOf(influence).map((source) => ({
-          ...source,
-          resource,
-          place: placeOf(influence.line),
-          inBulk: influence.inBulk,
-        })),
-      ),
+    resource.configInfluences().flatMap((influence) =>
+      sourceOf(influence).map((source) => ({
+        ...source,
+        resource,
+        place: placeOf(influence.line),
+        inBulk: influence.inBulk,
+      })),
+    ),
   );
   for (const [earlier, resource] of pairsWithin(documents, ({ kind, apiVersion }) => kind && `${apiVersion} ${kind}`)) {
     for (const { path } of choicesBetween(earlier, resource).flatMap(({ control }) => control.origins)) {
@@ -109,6 +108,12 @@ export function templateFlow(tree: TemplateTree, placeOf: (line: number) => Plac
     randomSecrets: distinct(resources.flatMap((document) => document.randomSecretData())).flatMap((origin) =>
       origin.random === undefined ? [] : [{ call: origin.random, place: placeOf(origin.line) }],
     ),
+    unquoted: trace.output.flatMap(({ content, line }) =>
+      (typeof content === 'string' ? [] : content.options).flatMap((option) =>
+        option.kind === 'request' && !option.escaped ? [{ path: option.path, place: placeOf(line) }] : [],
+      ),
+    ),
+    looksUp: documents.some(({ kind }) => kind === 'ExtraResources'),
     isWhole: trace.isWhole && outline.isWhole && !resources.some((document) => document.mayHideConfig),
   };
 }

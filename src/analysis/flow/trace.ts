@@ -3,7 +3,7 @@ import type { ControlNode, Operand, Pipeline, Statement, TemplateTree } from '..
 import { applyFunction, type Call } from './functions';
 import { ANY, startsWith, XR } from './types';
 import { computed, constant, constantOf, deciding, either, type Guard, member, memberAt, NOTHING } from './values';
-import { only, type Piece, requestPart, type Value } from './values';
+import { escaped, only, type Piece, requestPart, type Value } from './values';
 
 export interface TracedRead {
   readonly path: FieldPath;
@@ -98,7 +98,7 @@ class Tracer {
     const output = only({ kind: 'output', pieces: this.enter(body, data) });
     this.calls.pop();
     // A template that calls itself is mostly there to spell out its argument.
-    return this.recursive.has(text) ? either([data, computed(output)]) : output;
+    return this.recursive.has(text) ? either([escaped(data), computed(output)]) : output;
   }
 
   private control(node: ControlNode, dot: Value): void {
@@ -218,7 +218,8 @@ class Tracer {
 
   private note(value: Value, isUsed: boolean, guards: readonly Guard[] = []): Value {
     for (const option of value.options) {
-      if (option.kind !== 'request' || option.path.length <= XR.length || !startsWith(option.path, XR)) continue;
+      if (option.kind !== 'request' || option.shared || option.path.length <= XR.length || !startsWith(option.path, XR))
+        continue;
       const { path, line } = option;
       const needed = isUsed && !option.optional;
       const conditions = needed ? [...this.guards, ...guards].flatMap(({ control }) => control.origins) : [];

@@ -74,12 +74,18 @@ export interface Flow {
   readonly repeats: readonly Blueprint[];
   /** Calls whose value is new on each run and ends up in a Secret's data. */
   readonly randomSecrets: readonly { readonly place: Place; readonly call: string }[];
+  /** Parts of the request that are printed as they are, so that YAML reads their text as its own. */
+  readonly unquoted: readonly { readonly place: Place; readonly path: FieldPath }[];
+  /** Whether it looks up other objects of the cluster. */
+  readonly looksUp: boolean;
   /** False where some of the step could not be followed, so that there may be more. */
   readonly isWhole: boolean;
 }
 
 export const NO_FLOW: Flow = {
   ...{ syntaxErrors: [], reads: [], resources: [], configSources: [], carries: [], repeats: [], randomSecrets: [] },
+  unquoted: [],
+  looksUp: false,
   isWhole: true,
 };
 

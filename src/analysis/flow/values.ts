@@ -29,6 +29,10 @@ export interface RequestPart {
   readonly line: number;
   /** Whether something else takes its place when it is absent. */
   readonly optional?: boolean;
+  /** Whether another map may supply the field, so that it means nothing if the XR's schema lacks it. */
+  readonly shared?: boolean;
+  /** Whether it was made safe to print into YAML. */
+  readonly escaped?: boolean;
   /** Keys that were taken out. */
   readonly without?: readonly string[];
 }
@@ -138,14 +142,21 @@ export function optional({ options, origins }: Value): Value {
   };
 }
 
+export function escaped({ options, origins }: Value): Value {
+  return {
+    origins,
+    options: options.map((option) => (option.kind === 'request' ? { ...option, escaped: true } : option)),
+  };
+}
+
 /** A field, an entry or an item. */
 export function member(value: Value, key: string | number, line: number): Value {
   const inside = (option: Option): Value => {
     if (option.kind === 'request') {
       if (option.without?.includes(String(key))) return NOTHING;
-      if (option.path.length >= LONGEST_PATH) return computed(only(option));
+      if (option.path.length >= LONGEST_PATH || (key === ANY && option.without)) return computed(only(option));
       // A default for a map says nothing of its fields.
-      return only(requestPart([...option.path, key], line));
+      return only({ ...requestPart([...option.path, key], line), shared: option.shared });
     }
     if (option.kind === 'constant') return NOTHING;
     if (option.kind !== 'collection') return computed(only(option));
@@ -158,7 +169,14 @@ export function member(value: Value, key: string | number, line: number): Value 
   const [first] = found;
   if (first && found.length === 1 && value.origins.length === 0) return first;
   const present = found.filter(({ options }) => options.length > 0);
-  return present.length > 1 ? optional(union(found, value.origins)) : union(found, value.origins);
+  const joined = union(found, value.origins);
+  if (present.length < 2) return joined;
+  return {
+    ...joined,
+    options: joined.options.map((option) =>
+      option.kind === 'request' ? { ...option, optional: true, shared: true } : option,
+    ),
+  };
 }
 
 export function memberAt(value: Value, path: FieldPath, line: number): Value {

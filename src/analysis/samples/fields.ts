@@ -20,10 +20,11 @@ export type Choices = ReadonlyMap<Field, number>;
 const MACHINERY =
   /^(?:crossplane|composition(?:Revision)?(?:Ref|Selector)|compositionUpdatePolicy|compositeDeletePolicy|resourceRefs?|claimRef|writeConnectionSecretToRef)$/;
 const ANY = '*';
+const EMBEDDED_TYPE = Object.entries({ apiVersion: 'v1', kind: 'ConfigMap' });
 const USUAL_ITEMS = 2;
 /** These keep a schema with huge bounds or deeply nested lists from making a huge claim. */
 const MOST_ITEMS = 20;
-const MOST_VALUES = 20_000;
+const MOST_VALUES = 2000;
 
 function membersOf(node: SchemaNode, isSpec: boolean): [string, SchemaNode | undefined][] {
   const names = node.propertyNames.filter((name) => !isSpec || !MACHINERY.test(name));
@@ -31,6 +32,10 @@ function membersOf(node: SchemaNode, isSpec: boolean): [string, SchemaNode | und
     ...names.map((name): [string, SchemaNode | undefined] => [name, node.property(name)]),
     [ANY, node.items ?? node.values],
   ];
+}
+
+function itemsNeeded(field: Field | undefined): number {
+  return field ? Math.max(Math.min(field.node.schema.minItems ?? 0, MOST_ITEMS), itemsNeeded(field.parent)) : 0;
 }
 
 /** `spec` and all the fields under it, parents first. */
@@ -46,7 +51,7 @@ export function fieldsOf(spec: SchemaNode, word: string): Field[] {
       path,
       parent,
       children: [],
-      scalars: isScalar ? scalarsFor(node, { name, word, rules }) : [],
+      scalars: isScalar ? scalarsFor(node, { name, word, rules, items: itemsNeeded(parent) }) : [],
     };
     fields.push(field);
     parent?.children.push(field);
@@ -96,6 +101,7 @@ export function valueOf(root: Field, choices: Choices): unknown {
       .filter((child) => child !== element)
       .filter((child, index) => choices.has(child) || index < least || needed.includes(String(child.path.at(-1))));
     return Object.fromEntries([
+      ...(node.embedded ? EMBEDDED_TYPE : []),
       ...named.map((child) => [child.path.at(-1), make(child, shift)]),
       ...elements.map((value, index) => [`key${index + 1}`, value]),
     ]);

@@ -8,6 +8,8 @@ export interface ScalarContext {
   readonly name: string;
   /** What a free text is made from. */
   readonly word: string;
+  /** The most items that a list above it needs, which must all differ. */
+  readonly items: number;
   /** The CEL rules on the field and on what holds it. */
   readonly rules: readonly string[];
 }
@@ -54,6 +56,7 @@ const BY_NAME: readonly (readonly [RegExp, readonly string[]])[] = [
   [/(?:storage|memory|disk)(?:Size)?$/i, ['1Gi', '2Gi']],
 ];
 
+const LETTERS = 'abcdefghijklmnopqrst';
 const LONGEST_TEXT = 4096;
 const USUAL_LENGTH = 6;
 const MOST_VALUES = 8;
@@ -69,12 +72,13 @@ function spelled(pattern: string, shortest: number): (string | undefined)[] {
 }
 
 /** Lazily, since the first few nearly always do. */
-function* texts(schema: Schema, { name, word, rules }: ScalarContext): Iterable<unknown> {
+function* texts(schema: Schema, { name, word, rules, items }: ScalarContext): Iterable<unknown> {
   const shortest = Math.min(schema.minLength ?? 0, LONGEST_TEXT);
   yield* (
     BY_FORMAT.get(String(schema.format).replaceAll('-', '')) ?? BY_NAME.find(([form]) => form.test(name))?.[1] ?? []
   );
-  for (const last of 'ab') yield word.padEnd(shortest, 'x').slice(0, (schema.maxLength ?? Infinity) - 1) + last;
+  for (const last of LETTERS.slice(0, Math.max(items, 2)))
+    yield word.padEnd(shortest, 'x').slice(0, (schema.maxLength ?? Infinity) - 1) + last;
   const literals = rules.flatMap((rule) =>
     Array.from(rule.matchAll(/'([^']*)'|"([^"]*)"/g), ([, a, b]) => a ?? b ?? ''),
   );
@@ -108,7 +112,8 @@ function* guesses(node: SchemaNode, context: ScalarContext): Iterable<unknown> {
 
 /** Values that a field accepts: each of an enum or a boolean, else two, or a few where a rule may be hard to meet. */
 export function scalarsFor(node: SchemaNode, context: ScalarContext): unknown[] {
-  const wanted = node.schema.enum ? Infinity : context.rules.length > node.rules.length ? MOST_VALUES : 2;
+  const usual = context.rules.length > node.rules.length ? MOST_VALUES : 2;
+  const wanted = node.schema.enum ? Infinity : Math.max(usual, context.items);
   const values = new Set<unknown>();
   for (const guess of guesses(node, context)) {
     if (guess != null && !isRefused(validateValue(guess, node.schema))) values.add(guess);

@@ -4,6 +4,7 @@ import { claimPicksConfig } from './provider-config';
 import { readsMissingField } from './reads';
 import { claimFails, notChecked } from './runs';
 import { randomSecret, repeatedResourceName, templateSyntax } from './templates';
+import { unquotedClaimValue } from './unquoted';
 
 export const COMPOSITION_RULES: readonly Rule[] = [
   templateSyntax,
@@ -15,4 +16,5 @@ export const COMPOSITION_RULES: readonly Rule[] = [
   claimFails,
   notChecked,
   claimPicksConfig,
+  unquotedClaimValue,
 ];

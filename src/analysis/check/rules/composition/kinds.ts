@@ -1,10 +1,11 @@
 import { AGGREGATE_TO_CROSSPLANE, COMPOSABLE_WITHOUT_RBAC } from '../../../../base/crossplane/composing';
-import { cloudOfGroup, isProviderOwnKind } from '../../../../base/crossplane/managed';
+import { isProviderOwnKind } from '../../../../base/crossplane/managed';
 import { groupKindOf, groupOf, listAt, stringAt, valueAt } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
 import { type Blueprint, flowOf } from '../../../flow';
 import { composedIn } from '../../composed';
 import { apiOf } from '../../renderings';
+import { namespacedTwinOf } from '../../resources';
 import type { ClusterRule, Violation } from '../../rule';
 import { type ClusterView, COMPOSITION } from '../../view';
 import { at } from './report';
@@ -137,15 +138,13 @@ export const clusterScopedKind: ClusterRule = {
     for (const composed of cluster.memo(composedKinds)) {
       const api = apiOf(composed.composition.object, cluster);
       const group = groupOf(composed);
-      const isLegacyGroup = cloudOfGroup(group) !== undefined && !group.includes('.m.');
-      const scope = cluster.schemas.summary(composed)?.scope ?? (isLegacyGroup ? 'Cluster' : undefined);
+      const twin = namespacedTwinOf(group);
+      const scope = cluster.schemas.summary(composed)?.scope ?? (twin ? 'Cluster' : undefined);
       if (api?.scope !== 'Namespaced' || scope !== 'Cluster') continue;
       yield {
         ...composed.where(),
         message: `It composes a ${groupKindOf(composed)}, which is cluster-scoped, and a ${api.kind} is namespaced.`,
-        fix: isLegacyGroup
-          ? `Use the namespaced kind, in ${group.replace('.upbound.io', '.m.upbound.io')}.`
-          : undefined,
+        fix: twin && `Use the namespaced kind, in ${twin}.`,
       };
     }
   },

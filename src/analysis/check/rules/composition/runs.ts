@@ -1,6 +1,7 @@
 import { listAt, stringAt } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
 import { flowOf, type Place } from '../../../flow';
+import { append } from '../../../gitops/collections';
 import { PipelineError, UnsupportedStepError } from '../../../render';
 import { apiOf, type Rendering, renderingsIn } from '../../renderings';
 import type { ClusterRule, Violation } from '../../rule';
@@ -8,7 +9,7 @@ import { type ClusterView, COMPOSITION } from '../../view';
 import { at, describeClaim } from './report';
 
 const reasonOf = (failure: Error): string =>
-  failure instanceof PipelineError ? (failure.findings[0]?.message ?? '') : `We ${failure.message}`;
+  failure instanceof PipelineError ? (failure.findings[0]?.message ?? '') : failure.message;
 
 /** The step that failed and, where the message has one, the line of its template. */
 function placeOf({ composition, failure }: Rendering): Place {
@@ -23,7 +24,9 @@ function placeOf({ composition, failure }: Rendering): Place {
 }
 
 /** Whether a real claim fails on what the input holds, with nothing made up and nothing missing. */
-function failsForCertain({ claim, result, failure }: Rendering): boolean {
+function failsForCertain({ composition, claim, result, failure }: Rendering, cluster: ClusterView): boolean {
+  // In part of a platform, a step may find examples that no one cluster holds together.
+  if (!cluster.complete && flowOf(composition.object).looksUp) return false;
   if (!claim || !(failure instanceof PipelineError) || failure.missing.length > 0) return false;
   return !result || failure.findings[0]?.rule === 'render/never-settles';
 }
@@ -36,7 +39,7 @@ export const claimFails: ClusterRule = {
   why: 'When a step fails, or Crossplane refuses what the pipeline returns, nothing is applied and the XR never syncs.',
   fix: 'Correct the step, or the value of the claim that it refuses. "crosswave render" shows the same failure.',
   *check(cluster) {
-    for (const rendering of renderingsIn(cluster).all.filter(failsForCertain)) {
+    for (const rendering of renderingsIn(cluster).all.filter((each) => failsForCertain(each, cluster))) {
       const { composition, failure } = rendering;
       if (!failure || !parses(composition)) continue;
       yield {
@@ -52,7 +55,7 @@ export const claimFails: ClusterRule = {
 function explain(rendering: Rendering, failure: Error): Violation {
   const where = at(rendering.composition, placeOf(rendering));
   if (failure instanceof UnsupportedStepError)
-    return { ...where, message: `What it composes is not checked. ${reasonOf(failure)}` };
+    return { ...where, message: `What it composes is not checked: crosswave ${reasonOf(failure)}` };
   const missing = failure instanceof PipelineError ? failure.missing : [];
   if (missing.length > 0) {
     return {
@@ -61,9 +64,12 @@ function explain(rendering: Rendering, failure: Error): Violation {
       fix: 'Add that to the input.',
     };
   }
+  const refused = rendering.claim
+    ? `with the objects in this input, it fails for ${describeClaim(rendering)}`
+    : 'it refuses each claim that was made from its schema';
   const message = rendering.result
     ? `Only its first reconcile is checked, since a later one fails on observed values that were made up. ${reasonOf(failure)}`
-    : `What it composes is not checked: it refuses each claim that was made from its schema. ${reasonOf(failure)}`;
+    : `What it composes is not checked: ${refused}. ${reasonOf(failure)}`;
   return { ...where, message };
 }
 
@@ -87,7 +93,7 @@ function whyUnchecked(
   const stuck = renderings.find(
     (each) =>
       each.failure &&
-      !failsForCertain(each) &&
+      !failsForCertain(each, cluster) &&
       (each.claim !== undefined || !someRan || each.failure instanceof UnsupportedStepError),
   );
   return stuck?.failure && explain(stuck, stuck.failure);
@@ -101,10 +107,7 @@ export const notChecked: ClusterRule = {
   *check(cluster) {
     const { all, undecided } = renderingsIn(cluster);
     const byComposition = new Map(cluster.all(COMPOSITION).map((composition) => [composition, [] as Rendering[]]));
-    for (const rendering of all) {
-      if (!byComposition.get(rendering.composition)?.push(rendering))
-        byComposition.set(rendering.composition, [rendering]);
-    }
+    for (const rendering of all) append(byComposition, rendering.composition, rendering);
     const seen = new Set<object>();
     for (const [composition, renderings] of [...byComposition].sort(([, a], [, b]) => b.length - a.length)) {
       // A v1 Composition and a template that does not parse have an error of their own.
@@ -116,7 +119,7 @@ export const notChecked: ClusterRule = {
     for (const { claim, candidates } of undecided) {
       yield {
         object: claim,
-        message: `What it composes is not checked, since more than one Composition fits it: ${candidates.join(', ')}.`,
+        message: `What it composes is not checked, since several Compositions fit it, named ${candidates.join(', ')}.`,
         fix: 'Give the XRD a defaultCompositionRef, or check one of the alternatives at a time.',
       };
     }
