@@ -1,6 +1,6 @@
 import { familyOf, providerOfGroup } from '../../base/crossplane/packages';
 import { releaseOf } from '../../base/crossplane/releases';
-import { groupKindOf, groupOf, type KubeObject, stringAt, valueAt } from '../../base/manifest/object';
+import { groupKindOf, groupOf, type KubeObject, listAt, recordAt, stringAt, valueAt } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
 import { groupBy } from '../gitops/collections';
 import { SchemaRegistry } from '../schema/registry';
@@ -114,7 +114,24 @@ const rivalDefinition: Doubt = (verdict, manifest) => {
   return fits ? undefined : verdict;
 };
 
-const DOUBTS = [madeUpValue, unfilledVariable, newerRelease, rivalDefinition];
+const KUTTL_EXPECTATION = /(?:^|\/)\d+-(?:assert|errors)[^/]*$/;
+
+/** Of an XR, `crossplane render` prints only what the reconcile wrote. */
+function isRenderedXr(object: KubeObject): boolean {
+  const isWritten = Object.keys(recordAt(object, 'spec')).every(
+    (key) => key === 'crossplane' || key === 'resourceRefs',
+  );
+  return isWritten && listAt(object, 'status', 'conditions').length > 0;
+}
+
+/** What a test expects to see is compared with a cluster, and never applied to one. It leaves fields out on purpose. */
+const testExpectation: Doubt = (verdict, manifest, value) => {
+  const isPartial = KUTTL_EXPECTATION.test(manifest.file ?? '') || isRenderedXr(manifest.object);
+  const isAboutAbsence = value === undefined || /^schema\/(?:rule|structure|combination)$/.test(verdict.rule.id);
+  return isPartial && isAboutAbsence && !verdict.cluster.deployment.placementOf(manifest)?.unit ? undefined : verdict;
+};
+
+const DOUBTS = [testExpectation, madeUpValue, unfilledVariable, newerRelease, rivalDefinition];
 /** The other rules weigh their own evidence. */
 const DOUBTED = /^(?:schema|lifecycle|package|legacy)\/|^identity\/(?:cloud-name|config-)/;
 

@@ -93,6 +93,14 @@ export const clusterScoped: ObjectRule = {
   },
 };
 
+const NEWER_FORMS: Readonly<Record<string, string>> = {
+  'Function pkg.crossplane.io/v1beta1': 'Write pkg.crossplane.io/v1.',
+  'Usage apiextensions.crossplane.io/v1alpha1': 'Write a ClusterUsage at protection.crossplane.io/v1beta1.',
+  'Usage apiextensions.crossplane.io/v1beta1': 'Write a ClusterUsage at protection.crossplane.io/v1beta1.',
+  'CompositeResourceDefinition apiextensions.crossplane.io/v1':
+    'Its scope cannot change, so make a new XRD at apiextensions.crossplane.io/v2. "crosswave migrate" writes it.',
+};
+
 export const deprecatedVersion: ObjectRule = {
   id: 'legacy/deprecated-version',
   severity: 'warning',
@@ -100,13 +108,7 @@ export const deprecatedVersion: ObjectRule = {
   fix: 'Write a Function at pkg.crossplane.io/v1, and an XRD at apiextensions.crossplane.io/v2.',
   kinds: [XRD, 'Function.pkg.crossplane.io', 'Usage.apiextensions.crossplane.io'],
   *checkObject({ apiVersion, kind }) {
-    const fix = {
-      'Function pkg.crossplane.io/v1beta1': 'Write pkg.crossplane.io/v1.',
-      'Usage apiextensions.crossplane.io/v1alpha1': 'Write a ClusterUsage at protection.crossplane.io/v1beta1.',
-      'Usage apiextensions.crossplane.io/v1beta1': 'Write a ClusterUsage at protection.crossplane.io/v1beta1.',
-      'CompositeResourceDefinition apiextensions.crossplane.io/v1':
-        'Its scope cannot change, so make a new XRD at apiextensions.crossplane.io/v2. "crosswave migrate" writes it.',
-    }[`${kind} ${apiVersion}`];
+    const fix = NEWER_FORMS[`${kind} ${apiVersion}`];
     if (fix) yield { field: ['apiVersion'], message: `${apiVersion} is the old version of ${kind}.`, fix };
   },
 };
