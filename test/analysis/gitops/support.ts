@@ -105,6 +105,16 @@ export const composition = (fields: Fields = {}, bucketFields: Fields = {}) =>
 
 export const claim = (fields: Fields = {}) => object('acme.io/v1', 'Shelf', 'books', { namespace: 'team', ...fields });
 
+export const crd = (fields: Fields = {}) =>
+  object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'pets.zoo.io', {
+    group: 'zoo.io',
+    scope: 'Cluster',
+    names: { kind: 'Pet', plural: 'pets' },
+    versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }],
+    ...fields,
+  });
+export const pet = (fields: Fields = {}) => object('zoo.io/v1', 'Pet', 'rex', fields);
+
 export const healthPatch = (...kinds: string[]) => [
   {
     data: Object.fromEntries(

@@ -71,6 +71,6 @@ export function listThatForbids(
   const [allowing, denying] = [`${scope}ResourceWhitelist`, `${scope}ResourceBlacklist`];
   if (listAt(project, 'spec', denying).some(matches)) return denying;
   // Without a list, every namespaced kind is allowed, and no cluster-scoped one.
-  if (namespaced && listAt(project, 'spec', allowing).length === 0) return undefined;
+  if (namespaced && !valueAt(project, 'spec', allowing)) return undefined;
   return listAt(project, 'spec', allowing).some(matches) ? undefined : allowing;
 }

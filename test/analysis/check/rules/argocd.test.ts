@@ -5,10 +5,11 @@ import {
   bucket,
   composition,
   configMap,
+  core,
   git,
   LOCAL,
   namespace,
-  object,
+  pet,
   platform,
   project,
   REPO,
@@ -42,6 +43,11 @@ const teamApp = (fields: object) => ({ 'apps/team.yaml': [application('team', 't
 const rootPrunes = { 'bootstrap/root.yaml': [application('root', 'apps', PRUNE)] };
 const FORBIDS = ['error project-forbids'];
 const named = (name: string) => ({ clusterResourceWhitelist: [{ group: '', kind: 'Namespace', name }] });
+
+const creates = (name: string) => ({
+  ...options('CreateNamespace=true'),
+  destination: { server: LOCAL, namespace: name },
+});
 
 const CASES: [string, Input, string[]][] = [
   ['a sound platform', platform(), []],
@@ -126,11 +132,23 @@ const CASES: [string, Input, string[]][] = [
 
   ['a project with no lists, and a namespaced kind', limited({}), []],
   ['a project with no lists, and a cluster-scoped kind', limited({}, [xrd()]), FORBIDS],
-  ['a kind of unknown scope', limited({}, [object('zoo.io/v1', 'Pet', 'rex')]), []],
+  ['a kind of unknown scope', limited({}, [pet()]), []],
   ['a kind that is not listed', limited({ namespaceResourceWhitelist: [{ group: 'acme.io', kind: '*' }] }), FORBIDS],
   [
     'a kind that is refused',
     limited({ namespaceResourceBlacklist: [{ group: '*.upbound.io', kind: '*' }] }, [bucket(), configMap('a')]),
+    FORBIDS,
+  ],
+  ['an empty list of kinds', limited({ namespaceResourceWhitelist: [] }), FORBIDS],
+  ['a namespace that may be created', limited(named('team-*'), [configMap('a')], creates('team-a')), []],
+  [
+    'one that may not, but might exist',
+    limited(named('team-*'), [configMap('a')], creates('b')),
+    ['warning project-forbids'],
+  ],
+  [
+    'one that may not, in a complete tree',
+    platform({ 'apps/core.yaml': [core({ project: 'core' }), project('core')] }),
     FORBIDS,
   ],
   ['a name that is listed', limited(named('team-*'), [namespace('team-a')]), []],

@@ -15,6 +15,7 @@ import {
   composition,
   configMap,
   core,
+  crd,
   crossplaneChart,
   fn,
   git,
@@ -22,6 +23,7 @@ import {
   LOCAL,
   namespace,
   object,
+  pet,
   platform,
   project,
   provider,
@@ -52,15 +54,6 @@ const last = (file: string) => ({
 const opaque = {
   'apps/chart.yaml': [application('chart', '', { wave: 4, source: { repoURL: 'https://example.com', chart: 'x' } })],
 };
-const crd = (fields = {}) =>
-  object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'pets.zoo.io', {
-    group: 'zoo.io',
-    scope: 'Cluster',
-    names: { kind: 'Pet', plural: 'pets' },
-    versions: [{ name: 'v1', served: true }],
-    ...fields,
-  });
-const pet = (fields = {}) => object('zoo.io/v1', 'Pet', 'rex', fields);
 const hook = (phase: string) => ({ metadata: { annotations: { 'argocd.argoproj.io/hook': phase } } });
 const runtimeConfig = (wave: number) => object('pkg.crossplane.io/v1beta1', 'DeploymentRuntimeConfig', 'aws', { wave });
 const withRuntime = provider('provider-aws-s3', { runtimeConfigRef: { name: 'aws' } });
@@ -93,9 +86,14 @@ const CASES: [string, Input, string[]][] = [
   ],
   ['an XRD in a late wave of an earlier Application', platform({ 'apis/xrd.yaml': [xrd({ wave: 99 })] }), []],
 
-  ['an object before its CRD', [crd({ wave: 1 }), pet()], ['error object-before-crd']],
-  ['a PreSync hook before its CRD', [crd({ wave: -5 }), pet(hook('PreSync'))], ['error object-before-crd']],
-  ['a PostSync hook after its CRD', [crd({ wave: 5 }), pet(hook('PostSync'))], []],
+  [
+    'a CRD in a later Application',
+    platform({ 'apis/pet.yaml': [pet()], 'team/crd.yaml': [crd()] }),
+    ['error object-before-crd'],
+  ],
+  ['a CRD in a later wave, which Argo CD moves ahead', [crd({ wave: 1 }), pet()], []],
+  ['a PreSync hook before its XRD', [xrd({ wave: -5 }), claim(hook('PreSync'))], ['error xr-before-xrd']],
+  ['a PostSync hook after its XRD', [xrd({ wave: 5 }), claim(hook('PostSync'))], []],
   ['an object beside its CRD', platform({ 'team/pets.yaml': [pet(), crd()] }), []],
   ['Providers before Crossplane', platform(inWave('providers', -1)), ['error object-before-crd']],
 
@@ -134,10 +132,11 @@ const CASES: [string, Input, string[]][] = [
   ['claims in the wave of their XRDs', platform(inWave('team', 3)), ['warning same-wave']],
   ['the same with endless retries', platform(inWave('team', 3, { syncPolicy: { retry: { limit: -1 } } })), []],
 
+  ['a namespace in a later Application', platform(last('team/namespace.yaml')), ['error namespace-too-late']],
   [
-    'a namespace in a later wave',
+    'a namespace in a later wave, which Argo CD moves ahead',
     platform({ 'team/namespace.yaml': [namespace('team', { wave: 1 })] }),
-    ['error namespace-too-late'],
+    [],
   ],
   ['no namespace', platform({ 'team/namespace.yaml': undefined }), ['error namespace-missing']],
   ['no namespace in part of a platform', platform({ 'team/namespace.yaml': undefined, ...opaque }), []],

@@ -3,6 +3,7 @@ import type { Placement, Unit } from '../../../gitops';
 import { listThatForbids, permitsDestination, permitsSource } from '../../../gitops/argocd/project';
 import type { ClusterRule, Violation } from '../../rule';
 import type { ClusterView } from '../../view';
+import { creatorsIn, existingIn } from '../order/namespaces';
 
 function* forbiddenInSpec(
   { manifest, sources, namespace }: Unit,
@@ -44,6 +45,27 @@ function listAgainst(member: Placement, unit: Unit, project: KubeObject, cluster
   return stringAt(object, 'metadata', 'namespace') ? judge(true) : judge(true) && judge(false);
 }
 
+/** Argo CD asks the project only if the namespace does not exist yet. */
+function* forbiddenNamespace(unit: Unit, project: KubeObject, cluster: ClusterView): Iterable<Violation> {
+  const { namespace: name, createsNamespace, manifest } = unit;
+  if (!createsNamespace || !name || cluster.memo(existingIn).has(name)) return;
+  const list = listThatForbids(project, { group: '', kind: 'Namespace', name, namespaced: false });
+  if (
+    list === undefined ||
+    cluster
+      .memo(creatorsIn)
+      .get(name)
+      ?.some((creator) => creator.unit !== unit)
+  )
+    return;
+  yield {
+    object: manifest,
+    field: ['spec', 'syncPolicy', 'syncOptions'],
+    severity: cluster.complete ? 'error' : 'warning',
+    message: `CreateNamespace=true may not create ${name}, by spec.${list} of AppProject ${project.metadata?.name}.`,
+  };
+}
+
 export const projectForbids: ClusterRule = {
   id: 'argocd/project-forbids',
   severity: 'error',
@@ -55,6 +77,7 @@ export const projectForbids: ClusterRule = {
       if (!project) continue;
       const title = `AppProject ${project.metadata?.name}`;
       yield* forbiddenInSpec(unit, project, title);
+      yield* forbiddenNamespace(unit, project, cluster);
       for (const member of unit.members) {
         const list = listAgainst(member, unit, project, cluster);
         if (list === undefined) continue;

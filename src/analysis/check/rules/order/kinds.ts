@@ -7,14 +7,16 @@ import { groupBy } from '../../../gitops/collections';
 import { composedIn } from '../../composed';
 import type { ClusterRule, Violation } from '../../rule';
 import { type ClusterView, COMPOSITION } from '../../view';
-import { absence, lateness, type Need, timingOf, WAVE_FIELD } from './need';
+import { absence, isMovedAhead, lateness, type Need, timingOf, WAVE_FIELD } from './need';
 import { type Prerequisite, prerequisitesOf, PROVIDER } from './suppliers';
 
 type KindNeed = Need & Prerequisite;
 
 function writtenNeeds(cluster: ClusterView): KindNeed[] {
   return cluster.deployment.placements.flatMap((user) =>
-    prerequisitesOf(user.manifest.object, cluster).map((prerequisite) => ({ ...prerequisite, user, blocks: true })),
+    prerequisitesOf(user.manifest.object, cluster)
+      .map((prerequisite) => ({ ...prerequisite, user, blocks: true }))
+      .filter((need) => need.sort !== 'crd' || !isMovedAhead(need)),
   );
 }
 
@@ -170,9 +172,8 @@ export const definitionMissing: ClusterRule = {
   },
 };
 
-/** Argo CD sees a CRD coming only if the CRD is itself among the Application's manifests. */
-function failsDryRun({ sort, user, suppliers }: KindNeed): boolean {
-  if (sort === 'crd' || user.options.get('SkipDryRunOnMissingResource') === 'true') return false;
+function failsDryRun({ user, suppliers }: KindNeed): boolean {
+  if (user.options.get('SkipDryRunOnMissingResource') === 'true') return false;
   return suppliers.length > 0 && suppliers.every(({ unit }) => unit === user.unit);
 }
 
@@ -212,11 +213,9 @@ export const sameWave: ClusterRule = {
   *check(cluster) {
     const reported = new Set<Placement>();
     for (const need of cluster.memo(writtenNeeds)) {
-      const { user, sort, what } = need;
+      const { user, what } = need;
       if (!user.unit || retriesForEver(user.unit.manifest.object) || failsDryRun(need) || reported.has(user)) continue;
-      const timing = timingOf(need);
-      // Within a wave, Argo CD applies a CRD first and waits for it.
-      if (timing?.order !== 0 || (sort === 'crd' && timing.second === user)) continue;
+      if (timingOf(need)?.order !== 0) continue;
       reported.add(user);
       yield {
         object: user.manifest,

@@ -5,12 +5,12 @@ import { isArgoCd } from '../../../gitops/argocd/application';
 import { append, groupBy } from '../../../gitops/collections';
 import type { ClusterRule } from '../../rule';
 import type { ClusterView } from '../../view';
-import { actOf, lateness, placementsOf } from './need';
+import { actOf, isMovedAhead, lateness, placementsOf } from './need';
 
 const BEFORE_ALL_HOOKS = -2;
 
 /** A new cluster has Kubernetes' own, Argo CD's, and Crossplane's unless the tree installs Crossplane. */
-function existingIn({ deployment }: ClusterView): Set<string | undefined> {
+export function existingIn({ deployment }: ClusterView): Set<string | undefined> {
   const own = deployment.placements.filter(({ unit, manifest }) => !unit && isArgoCd(manifest.object, 'Application'));
   return new Set([
     ...['default', 'kube-system', 'kube-public', 'kube-node-lease', 'argocd'],
@@ -20,7 +20,7 @@ function existingIn({ deployment }: ClusterView): Set<string | undefined> {
   ]);
 }
 
-function creatorsIn(cluster: ClusterView): Map<string | undefined, Placement[]> {
+export function creatorsIn(cluster: ClusterView): Map<string | undefined, Placement[]> {
   const creators = groupBy(
     placementsOf(cluster, cluster.all('Namespace')),
     ({ manifest }) => manifest.object.metadata?.name,
@@ -50,10 +50,11 @@ export const namespaceTooLate: ClusterRule = {
   id: 'order/namespace-too-late',
   severity: 'error',
   why: 'An object cannot be applied until its namespace exists, and a wave that fails keeps the later ones from starting.',
-  fix: 'Give the Namespace an earlier sync-wave, or the same one in the same Application.',
+  fix: 'Move the Namespace to the Application that uses it, or to an earlier one.',
   *check(cluster) {
     for (const user of cluster.memo(usersIn)) {
       const suppliers = cluster.memo(creatorsIn).get(user.namespace) ?? [];
+      if (isMovedAhead({ user, suppliers })) continue;
       yield* lateness({ user, suppliers, what: `the namespace ${user.namespace}`, blocks: true });
     }
   },

@@ -61,6 +61,11 @@ function position(step: Placement, end: Placement): string {
   return unit ? `Application ${unit.name}, in ${stageOf(step)}` : stageOf(step);
 }
 
+/** Whatever their waves, Argo CD moves an Application's Namespaces and CRDs ahead of its objects that use them. */
+export function isMovedAhead({ user, suppliers }: Pick<Need, 'user' | 'suppliers'>): boolean {
+  return suppliers.some(({ unit }) => unit === user.unit);
+}
+
 /** Reports a need that is met only in a later wave. */
 export function* lateness(need: Need): Iterable<Violation> {
   const timing = timingOf(need);
