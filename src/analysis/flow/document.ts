@@ -1,4 +1,5 @@
 import type { FieldPath } from '../../base/manifest/object';
+import { append, groupBy } from '../gitops/collections';
 import { type Leaf, type OutlinedDocument, unquoted } from './outline';
 import { ANY, type Blueprint, isInConfigRef, type Place, startsWith, wayToConfigRef } from './types';
 import { constantOf, type Guard, isState, memberAt, type Origin, originsOf, requestPart, type Value } from './values';
@@ -103,18 +104,17 @@ export class TemplateDocument implements Blueprint {
 
   /** The values among these leaves, and the conditions whose arms do not say the same. */
   public influencesOn(leaves: readonly Leaf[]): Influence[] {
-    const differs = new Map<Guard['control'], boolean>();
-    const picks = ({ control }: Guard): boolean => {
-      if (!differs.has(control)) {
-        const [body, otherwise] = ['body', 'else'].map((arm) =>
-          summary(
-            leaves.filter(({ guards }) => guards.some((guard) => guard.control === control && guard.arm === arm)),
-          ),
-        );
-        differs.set(control, body !== otherwise);
-      }
-      return differs.get(control) === true;
-    };
+    const under = new Map<Guard, Leaf[]>();
+    for (const leaf of leaves) for (const guard of this.ownGuards(leaf)) append(under, guard, leaf);
+    const arms = groupBy(under.keys(), ({ control }) => control);
+    const differing = new Set(
+      [...arms.values()]
+        .filter(
+          (guards) => guards.length < 2 || new Set(guards.map((guard) => summary(under.get(guard) ?? []))).size > 1,
+        )
+        .flat(),
+    );
+    const picks = (guard: Guard): boolean => differing.has(guard);
     return leaves.flatMap((leaf) => {
       const conditions = this.ownGuards(leaf)
         .filter(picks)

@@ -1,5 +1,5 @@
 import type { FieldPath } from '../../base/manifest/object';
-import { ANY, XR } from './types';
+import { ANY, limit, XR } from './types';
 import { computed, constant, constantOf, deciding, either, type Guard, member, memberAt, NOTHING } from './values';
 import { escaped, only, optional, type Piece, union, type Value } from './values';
 
@@ -20,7 +20,8 @@ type Abstract = (args: readonly Value[], call: Call) => Value;
 
 const CONTEXT_RESOURCES = ['context', 'apiextensions.crossplane.io/extra-resources'];
 const RANDOM = /^(?:rand[A-Z]|randomChoice|uuidv4|shuffle|now$|ago$|bcrypt|htpasswd|encryptAES|gen(?:PrivateKey|CA|S))/;
-const MOST_INDENT = 1000;
+const MOST_INDENT = 400;
+const LONGEST_TEXT = 2 ** 21;
 
 function collection(entries: Iterable<readonly [string, Value]>, { guards }: Call): Value {
   return only({ kind: 'collection', entries: new Map(entries), guards });
@@ -101,6 +102,7 @@ function indented(prefix: string): Abstract {
     const pieces: readonly Piece[] = isOutput
       ? option.pieces
       : [{ content: constantOf(value) ?? escaped(value), line, guards: [] }];
+    for (const { content } of pieces) if (typeof content === 'string') limit(content.length, LONGEST_TEXT);
     const shifted = pieces.map((piece) =>
       typeof piece.content === 'string' ? { ...piece, content: piece.content.replaceAll('\n', `\n${spaces}`) } : piece,
     );

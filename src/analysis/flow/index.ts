@@ -44,6 +44,7 @@ function combine(flows: readonly Flow[]): Flow {
   return {
     carries,
     syntaxErrors: flows.flatMap((flow) => flow.syntaxErrors),
+    abandoned: flows.flatMap((flow) => flow.abandoned),
     reads: flows.flatMap((flow) => flow.reads),
     resources: flows.flatMap((flow) => flow.resources),
     repeats: flows.flatMap((flow) => flow.repeats),

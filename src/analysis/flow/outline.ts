@@ -1,5 +1,5 @@
 import type { FieldPath } from '../../base/manifest/object';
-import { ANY } from './types';
+import { ANY, limit } from './types';
 import type { Piece } from './values';
 
 // A template's output is not YAML until it has run: values are missing, and both arms of each condition follow each
@@ -20,6 +20,7 @@ export interface Outline {
   readonly isWhole: boolean;
 }
 
+const DEEPEST = 200;
 const HOLE = '\ufffc';
 const QUOTED = String.raw`"(?:[^"\\\n]|\\.)*"|'[^'\n]*'`;
 const BLOCK_KEY = new RegExp(String.raw`^(${QUOTED}|[^\s"'{[#](?:[^:#]|:(?=\S))*):(?:\s+|$)`);
@@ -93,6 +94,7 @@ class Outliner {
 
   private descend(key: string, indent: number): void {
     this.closeTo(indent);
+    limit(this.open.length, DEEPEST);
     this.open.push({ step: key.includes(HOLE) ? ANY : unquoted(key), indent });
   }
 
@@ -123,6 +125,7 @@ class Outliner {
         steps[steps.length - 1] = scalar.includes(HOLE) ? ANY : unquoted(scalar);
         this.key(path(), offset);
       } else if (scalar !== undefined) this.scalar(path(), offset, offset + token.length);
+      limit(steps.length, DEEPEST);
       offset += token.length;
       if (steps.length === 0) return this.endOfLine(offset);
     }

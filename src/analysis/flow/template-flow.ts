@@ -100,6 +100,7 @@ export function templateFlow(tree: TemplateTree, placeOf: (line: number) => Plac
   const named = resources.filter(({ nameGuards }) => nameGuards);
   return {
     syntaxErrors: [],
+    abandoned: [],
     reads: trace.reads.map(({ line, ...read }) => ({ ...read, place: placeOf(line) })),
     resources: named,
     configSources: configSourcesOf(resources, placeOf),

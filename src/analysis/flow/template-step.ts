@@ -44,11 +44,11 @@ function analyse(parts: readonly Part[], left: string | undefined, right: string
   try {
     return templateFlow(parseTemplate(parts.map(({ text }) => text).join(SEPARATOR), { delims }).tree, placeOf);
   } catch (error) {
-    if (error instanceof RangeError) return UNKNOWN;
-    if (!(error instanceof TemplateError)) throw error;
-    return error.kind === 'syntax'
-      ? { ...UNKNOWN, syntaxErrors: [{ place: placeOf(error.line), reason: error.reason }] }
-      : UNKNOWN;
+    if (error instanceof TemplateError && error.kind === 'syntax') {
+      return { ...UNKNOWN, syntaxErrors: [{ place: placeOf(error.line), reason: error.reason }] };
+    }
+    if (error instanceof RangeError || error instanceof TemplateError) return { ...UNKNOWN, abandoned: [placeOf(1)] };
+    throw error;
   }
 }
 

@@ -1,7 +1,8 @@
 import type { FieldPath } from '../../base/manifest/object';
 import type { ControlNode, Operand, Pipeline, Statement, TemplateTree } from '../template';
 import { applyFunction, type Call } from './functions';
-import { ANY, startsWith, XR } from './types';
+import { Scope, type Variable } from './scope';
+import { ANY, limit, startsWith, XR } from './types';
 import { computed, constant, constantOf, deciding, either, type Guard, member, memberAt, NOTHING } from './values';
 import { escaped, only, type Piece, requestPart, type Value } from './values';
 
@@ -20,10 +21,6 @@ export interface Trace {
   readonly isWhole: boolean;
 }
 
-interface Variable {
-  value: Value;
-}
-
 /** Loops are walked twice and calls are followed, so the work could grow exponentially without this. */
 const MOST_STEPS = 200_000;
 const DEEPEST_CALL = 20;
@@ -35,7 +32,7 @@ class Tracer {
   public isWhole = true;
 
   private guards: readonly Guard[] = [];
-  private scope = new Map<string, Variable>();
+  private scope = new Scope();
   /** What each variable held before the current arm assigned to it. */
   private earlier = new Map<Variable, Value>();
   private readonly calls: string[] = [];
@@ -49,7 +46,7 @@ class Tracer {
   public enter(body: readonly Statement[], data: Value): Piece[] {
     const { scope, output } = this;
     const written: Piece[] = [];
-    [this.scope, this.output] = [new Map([['$', { value: data }]]), written];
+    [this.scope, this.output] = [new Scope().declare('$', data), written];
     this.run(body, data);
     [this.scope, this.output] = [scope, output];
     return written;
@@ -57,7 +54,7 @@ class Tracer {
 
   private run(body: readonly Statement[], dot: Value): void {
     for (const statement of body) {
-      if (this.steps++ > MOST_STEPS) return void (this.isWhole = false);
+      limit(this.steps++, MOST_STEPS);
       const { line } = statement.position;
       if (statement.kind === 'text') this.output.push({ content: statement.text, line, guards: this.guards });
       else if (statement.kind === 'action') {
@@ -75,7 +72,7 @@ class Tracer {
     if (option?.kind === 'output' && value.options.length === 1 && value.origins.length === 0) {
       for (const piece of option.pieces) {
         const own = piece.guards.filter((guard) => !this.guards.includes(guard));
-        if (this.steps++ > MOST_STEPS) return;
+        limit(this.steps++, MOST_STEPS);
         if (typeof piece.content !== 'string') this.note(piece.content, true, own);
         this.output.push({ ...piece, guards: [...this.guards, ...own] });
       }
@@ -103,7 +100,7 @@ class Tracer {
 
   private control(node: ControlNode, dot: Value): void {
     const outer = this.scope;
-    this.scope = new Map(outer);
+    this.scope = new Scope(outer);
     const { pipeline } = node;
     const isLoop = node.kind === 'range';
     const subject = this.pipeline(isLoop ? { ...pipeline, variables: [] } : pipeline, dot);
@@ -123,7 +120,7 @@ class Tracer {
   /** Walks one arm, undoes its assignments, and gives what they would have left. */
   private arm(guard: Guard, walk: () => void): Map<Variable, Value> {
     const { guards, scope, earlier } = this;
-    [this.guards, this.scope, this.earlier] = [[...guards, guard], new Map(scope), new Map<Variable, Value>()];
+    [this.guards, this.scope, this.earlier] = [[...guards, guard], new Scope(scope), new Map<Variable, Value>()];
     walk();
     const outcome = new Map(Array.from(this.earlier.keys(), (variable) => [variable, variable.value]));
     for (const [variable, value] of this.earlier) variable.value = value;
@@ -160,7 +157,7 @@ class Tracer {
   private bind({ assigns }: Pipeline, name: string, value: Value): void {
     const variable = assigns ? this.scope.get(name) : undefined;
     if (variable) this.assign(variable, value);
-    else this.scope.set(name, { value });
+    else this.scope.declare(name, value);
   }
 
   private pipeline(pipeline: Pipeline, dot: Value): Value {

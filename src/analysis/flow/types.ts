@@ -15,6 +15,11 @@ export function overlaps(a: FieldPath, b: FieldPath): boolean {
   return a.every((step, index) => index >= b.length || step === b[index] || step === ANY || b[index] === ANY);
 }
 
+/** Gives up on a template that would take more work than any real one, as a stack that overflows does. */
+export function limit(amount: number, most: number): void {
+  if (amount > most) throw new RangeError('the template is too involved to follow');
+}
+
 /** A field of a Composition and, where that holds a template, a line of it. */
 export interface Place {
   readonly field: FieldPath;
@@ -65,6 +70,8 @@ export interface ConfigSource extends Source {
 /** What can be told of a step without running it. */
 export interface Flow {
   readonly syntaxErrors: readonly { readonly place: Place; readonly reason: string }[];
+  /** Templates that are too large or too involved to analyse at all. */
+  readonly abandoned: readonly Place[];
   readonly reads: readonly Read[];
   readonly resources: readonly Blueprint[];
   /** All that has a say in a `providerConfigRef`. */
@@ -84,6 +91,7 @@ export interface Flow {
 
 export const NO_FLOW: Flow = {
   ...{ syntaxErrors: [], reads: [], resources: [], configSources: [], carries: [], repeats: [], randomSecrets: [] },
+  abandoned: [],
   unquoted: [],
   looksUp: false,
   isWhole: true,

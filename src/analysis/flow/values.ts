@@ -1,5 +1,5 @@
 import type { FieldPath } from '../../base/manifest/object';
-import { ANY, startsWith, XR } from './types';
+import { ANY, limit, startsWith, XR } from './types';
 
 // What a template's value may be, whatever the claim.
 
@@ -65,6 +65,7 @@ const COMPUTED: Option = { kind: 'computed', id: 'computed' };
 /** Past these, a value is only known by its origins. They keep loops and recursion from growing it without end. */
 const MOST_OPTIONS = 32;
 const LONGEST_PATH = 24;
+const MOST_ORIGINS = 1000;
 
 export const only = (option: Option): Value => ({ options: [option], origins: [] });
 export const constant = (text: string): Value => only({ kind: 'constant', id: `=${text}`, text });
@@ -74,7 +75,9 @@ export function requestPart(path: FieldPath, line: number): RequestPart {
 }
 
 export function distinct<T extends { readonly id?: string }>(items: readonly T[]): readonly T[] {
-  return items.length < 2 ? items : [...new Map(items.map((item) => [item.id ?? item, item])).values()];
+  const kept = items.length < 2 ? items : [...new Map(items.map((item) => [item.id ?? item, item])).values()];
+  limit(kept.length, MOST_ORIGINS);
+  return kept;
 }
 
 /** The text, where it is the same on every run. */

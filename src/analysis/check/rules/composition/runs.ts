@@ -115,6 +115,13 @@ export const notChecked: ClusterRule = {
       if (!isRunnable || seen.size === seen.add(composition.object).size) continue;
       const violation = whyUnchecked(composition, renderings, cluster);
       if (violation) yield violation;
+      for (const place of flowOf(composition.object).abandoned) {
+        yield {
+          ...at(composition, place),
+          message: 'The template is too large or too involved to follow, so what it reads is not checked.',
+          fix: 'Split it into several steps.',
+        };
+      }
     }
     for (const { claim, candidates } of undecided) {
       yield {

@@ -168,6 +168,12 @@ describe('a pipeline that does not run', () => {
     expect(found([xrd(), kcl, claim(), claim({}, 'other')])).toEqual(['composition/not-checked']);
   });
 
+  test('says so where a template is too involved to follow', () => {
+    expect(found(platform(`{{ if false }}\na: ${'['.repeat(300)}{{ end }}${bucket()}`, claim()))).toEqual([
+      'composition/not-checked',
+    ]);
+  });
+
   test('is not checked with neither a claim nor an XRD', () => {
     expect(found([composition(template(bucket()))])).toEqual(['composition/not-checked']);
   });
