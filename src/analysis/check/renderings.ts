@@ -99,6 +99,11 @@ export function renderIn(cluster: ClusterView, composition: KubeObject, xr: Kube
   return outcome?.failure ? { ...outcome, ...attempt(false, required) } : outcome;
 }
 
+/** Equal for Compositions that differ only in their cluster's facts. */
+export function shapeOf({ spec }: KubeObject): string {
+  return JSON.stringify(spec, (_, value: unknown) => (typeof value === 'string' ? withoutClusterFacts(value) : value));
+}
+
 interface Trial {
   readonly composition: KubeObject;
   /** The sample that composed the most. */
@@ -116,9 +121,7 @@ function trySamples(cluster: ClusterView, composition: KubeObject): Outcome[] {
   if (!api) return [];
   const trials = firstTrials.get(api.schema) ?? new Map<string, Trial>();
   firstTrials.set(api.schema, trials);
-  const shape = JSON.stringify(composition.spec, (_, value: unknown) =>
-    typeof value === 'string' ? withoutClusterFacts(value) : value,
-  );
+  const shape = shapeOf(composition);
   const first = trials.get(shape);
   const samples = first?.fullest && first.composition !== composition ? [first.fullest] : sampleClaims(api);
   const outcomes = samples.map((sample) => renderIn(cluster, composition, sample));

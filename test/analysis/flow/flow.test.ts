@@ -6,8 +6,8 @@ import { bucket, composition, template } from '../check/rules/composition/fixtur
 const flowOfText = (text: string) => flowOf(composition(template(text)));
 
 test('Compositions that differ only in their cluster are analysed once', () => {
-  const on = (name: string) => flowOfText(`{{- $cluster := dict "name" "${name}" "zones" (list 1 true) }}${bucket()}`);
-  expect(on('a').resources).toHaveLength(1);
+  const on = (name: string) => flowOfText(`{{- $cluster := dict\n  "name" "${name}"\n  "region" "eu" }}${bucket()}`);
+  expect(on('a').resources[0]?.placeOf(['kind']).line).toBe(7);
   expect(on('a').resources[0]).toBe(on('b}}').resources[0]);
 });
 
