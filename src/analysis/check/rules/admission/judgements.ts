@@ -1,0 +1,50 @@
+import { CROSSPLANE_NAMESPACE } from '../../../../base/crossplane/releases';
+import type { KubeObject } from '../../../../base/manifest/object';
+import type { Manifest } from '../../../../base/manifest/read';
+import { Admission } from '../../../admission/admission';
+import type { AdmissionRequest, AdmissionResult, AdmissionUser } from '../../../admission/types';
+import { serviceAccountUser } from '../../../admission/user';
+import { composedIn } from '../../composed';
+import { isComposed } from '../../rule';
+import type { ClusterView } from '../../view';
+
+export interface Judgement {
+  readonly object: Manifest;
+  readonly result: AdmissionResult;
+}
+
+const EVERYTHING = [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }];
+const CROSSPLANE = serviceAccountUser(CROSSPLANE_NAMESPACE, 'crossplane');
+const ADMIN: AdmissionUser = { name: 'admin', groups: ['system:masters'] };
+
+function objectsOf(cluster: ClusterView | undefined, kind: string): KubeObject[] {
+  return cluster ? [...cluster.all(kind).map(({ object }) => object), ...objectsOf(cluster.outside, kind)] : [];
+}
+
+/** Each object is created by whoever would apply it. For a loose file that is nobody special. */
+function requestFor(manifest: Manifest, cluster: ClusterView): AdmissionRequest {
+  const { object } = manifest;
+  if (isComposed(manifest)) return { object, user: CROSSPLANE };
+  const placement = cluster.deployment.placementOf(manifest);
+  if (!placement?.unit) return { object, user: cluster.complete ? ADMIN : undefined };
+  const argocd = placement.unit.manifest.object.metadata?.namespace ?? 'argocd';
+  return {
+    object: { ...object, metadata: { ...object.metadata, namespace: placement.namespace } },
+    user: { ...serviceAccountUser(argocd, 'argocd-application-controller'), rules: EVERYTHING },
+  };
+}
+
+/** What the cluster's policies, and those given beside it, say of its objects and of what its claims compose. */
+export function judgementsIn(cluster: ClusterView): Judgement[] {
+  const known = new Map<string, KubeObject[]>();
+  const all = (kind: string): KubeObject[] => {
+    if (!known.has(kind)) known.set(kind, objectsOf(cluster, kind));
+    return known.get(kind) ?? [];
+  };
+  const admission = new Admission({ schemas: cluster.schemas, all });
+  if (admission.isEmpty) return [];
+  return [...cluster.manifests, ...composedIn(cluster)].map((object) => ({
+    object,
+    result: admission.admit(requestFor(object, cluster)),
+  }));
+}
