@@ -97,6 +97,7 @@ const CASES: [string, Input, string[]][] = [
   ['an object beside its CRD', platform({ 'team/pets.yaml': [pet(), crd()] }), []],
   ['Providers before Crossplane', platform(inWave('providers', -1)), ['error object-before-crd']],
 
+  ['a claim whose XRD no Application syncs', platform({ 'apps/apis.yaml': undefined }), ['error definition-missing']],
   ['a claim with no XRD', platform({ 'apis/xrd.yaml': undefined }), ['error definition-missing']],
   ['the same in part of a platform', platform({ 'apis/xrd.yaml': undefined, ...opaque }), []],
   ["a kind that may be the cluster's own", platform({ 'team/pet.yaml': [pet()] }), ['warning definition-missing']],
@@ -219,8 +220,12 @@ const CASES: [string, Input, string[]][] = [
     ['warning config-too-late'],
   ],
   ['a runtime config after its Provider', [withRuntime, runtimeConfig(1)], ['error config-too-late']],
+  ['no runtime config', platform({ 'providers/s3.yaml': [withRuntime] }), ['error runtime-config-missing']],
+  ['the same among plain manifests', [withRuntime], []],
   ['a runtime config beside it', [withRuntime, runtimeConfig(0)], []],
 
+  ['a claim with no Composition', platform({ 'apis/composition.yaml': undefined }), ['error composition-missing']],
+  ['an XRD with neither', platform({ 'apis/composition.yaml': undefined, 'team/claim.yaml': undefined }), []],
   ['a Composition after its claim', platform(last('apis/composition.yaml')), ['error composition-too-late']],
   ['a Function after the claim', platform(last('providers/function.yaml')), ['error composition-too-late']],
   [

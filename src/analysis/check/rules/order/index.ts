@@ -1,10 +1,10 @@
 import type { Rule } from '../../rule';
 import { lastFileWins } from './alternatives';
+import { compositionMissing, definitionMissing } from './apis';
 import { wavesDoNotWait } from './gates';
 import {
   activationMissing,
   activationTooLate,
-  definitionMissing,
   dryRunFails,
   objectBeforeCrd,
   providerMissing,
@@ -13,7 +13,7 @@ import {
   xrBeforeXrd,
 } from './kinds';
 import { namespaceMissing, namespaceTooLate } from './namespaces';
-import { compositionTooLate, configTooLate, functionMissing, projectTooLate } from './references';
+import { compositionTooLate, configTooLate, functionMissing, projectTooLate, runtimeConfigMissing } from './references';
 
 /** Whether a cold cluster converges. */
 export const ORDER_RULES: readonly Rule[] = [
@@ -29,7 +29,9 @@ export const ORDER_RULES: readonly Rule[] = [
   activationTooLate,
   activationMissing,
   configTooLate,
+  runtimeConfigMissing,
   compositionTooLate,
+  compositionMissing,
   functionMissing,
   projectTooLate,
   wavesDoNotWait,

@@ -1,12 +1,12 @@
 import { providerOfGroup } from '../../../../base/crossplane/packages';
-import { groupOf, type KubeObject, stringAt, valueAt } from '../../../../base/manifest/object';
+import { groupOf } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
 import type { Placement } from '../../../gitops';
 import { retriesForEver } from '../../../gitops/argocd/application';
 import { groupBy } from '../../../gitops/collections';
 import { composedIn } from '../../composed';
 import type { ClusterRule, Violation } from '../../rule';
-import { type ClusterView, COMPOSITION } from '../../view';
+import type { ClusterView } from '../../view';
 import { absence, isMovedAhead, lateness, type Need, timingOf, WAVE_FIELD } from './need';
 import { type Prerequisite, prerequisitesOf, PROVIDER } from './suppliers';
 
@@ -128,46 +128,6 @@ export const activationMissing: ClusterRule = {
       if (prerequisite.sort !== 'activation') continue;
       const message = `It needs ${prerequisite.what}, which neither a policy nor Crossplane's chart gives.`;
       yield* absence(cluster, true, { object: manifest, message });
-    }
-  },
-};
-
-function composedTypes(cluster: ClusterView): Set<string> {
-  const typeOf = ({ object }: Manifest): unknown => valueAt(object, 'spec', 'compositeTypeRef');
-  return new Set(
-    cluster
-      .all(COMPOSITION)
-      .map(typeOf)
-      .map((type) => `${stringAt(type, 'apiVersion')} ${stringAt(type, 'kind')}`),
-  );
-}
-
-function isSurelyClaim(object: KubeObject, cluster: ClusterView): boolean {
-  return (
-    !!valueAt(object, 'spec', 'crossplane') || cluster.memo(composedTypes).has(`${object.apiVersion} ${object.kind}`)
-  );
-}
-
-export const definitionMissing: ClusterRule = {
-  id: 'order/definition-missing',
-  severity: 'error',
-  why: 'One object of a kind that the cluster does not serve fails the sync of its Application.',
-  fix: 'Add the XRD or CRD to this cluster. If something else installs it, pass it with --with.',
-  *check(cluster) {
-    for (const manifest of cluster.complete ? cluster.manifests : []) {
-      const { object } = manifest;
-      if (prerequisitesOf(object, cluster).length > 0) continue;
-      // A known group with a wrong kind or version is for the schema rules.
-      const lookup = cluster.schemas.lookup(object);
-      const isClaim = isSurelyClaim(object, cluster);
-      if (lookup.status !== 'unknown-group' && !(lookup.status === 'unknown-kind' && isClaim)) continue;
-      yield {
-        object: manifest,
-        field: ['kind'],
-        // A cluster comes with CRDs of its own, such as its cloud's.
-        severity: isClaim ? 'error' : 'warning',
-        message: `Nothing here installs ${isClaim ? 'the XRD' : 'a CRD or an XRD'} of ${object.kind} in ${groupOf(object)}.`,
-      };
     }
   },
 };

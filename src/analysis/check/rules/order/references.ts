@@ -72,6 +72,30 @@ export const compositionTooLate: ClusterRule = {
   },
 };
 
+/** Crossplane makes the one named "default" itself. */
+function runtimeConfigUses(cluster: ClusterView): { user: Manifest; name: string }[] {
+  return [...cluster.all(PROVIDER), ...cluster.all(FUNCTION)]
+    .map((user) => ({ user, name: stringAt(user.object, 'spec', 'runtimeConfigRef', 'name') ?? 'default' }))
+    .filter(({ name }) => name !== 'default');
+}
+
+export const runtimeConfigMissing: ClusterRule = {
+  id: 'order/runtime-config-missing',
+  severity: 'error',
+  why: 'Crossplane starts no pod for a package whose DeploymentRuntimeConfig does not exist.',
+  fix: 'Add the DeploymentRuntimeConfig to this cluster, or correct runtimeConfigRef.name.',
+  *check(cluster) {
+    for (const { user, name } of runtimeConfigUses(cluster)) {
+      if (cluster.find(RUNTIME_CONFIG, name)) continue;
+      yield* absence(cluster, cluster.all(RUNTIME_CONFIG).length > 0, {
+        object: user,
+        field: ['spec', 'runtimeConfigRef', 'name'],
+        message: `No DeploymentRuntimeConfig here is named "${name}".`,
+      });
+    }
+  },
+};
+
 export const configTooLate: ClusterRule = {
   id: 'order/config-too-late',
   severity: 'error',
@@ -86,10 +110,8 @@ export const configTooLate: ClusterRule = {
       const blocks = user === resources[0] || undefined;
       yield* lateAmong(cluster, user && deployment.placementOf(user), configs, blocks);
     }
-    for (const user of placementsOf(cluster, [...cluster.all(PROVIDER), ...cluster.all(FUNCTION)])) {
-      // Crossplane makes the one named "default" itself.
-      const name = stringAt(user.manifest.object, 'spec', 'runtimeConfigRef', 'name') ?? 'default';
-      if (name !== 'default') yield* lateAmong(cluster, user, [cluster.get(RUNTIME_CONFIG, name)], true);
+    for (const { user, name } of runtimeConfigUses(cluster)) {
+      yield* lateAmong(cluster, deployment.placementOf(user), [cluster.get(RUNTIME_CONFIG, name)], true);
     }
   },
 };
