@@ -1,5 +1,6 @@
-import { type KubeObject, listAt, recordAt, stringAt, valueAt } from '../../base/manifest/object';
+import { type KubeObject, recordAt, stringAt, valueAt } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
+import { flowOf } from '../flow';
 import { withoutClusterFacts } from '../flow/cluster-facts';
 import { groupBy } from '../gitops/collections';
 import {
@@ -14,7 +15,7 @@ import { ObjectIndex } from '../render/object-index';
 import { CompositionSelector } from '../render/select';
 import { sampleClaims } from '../samples';
 import type { KindDefinition } from '../schema/definition';
-import { type ClusterView, COMPOSITION } from './view';
+import { type ClusterView, COMPOSITION, XRD } from './view';
 
 export interface Outcome {
   /** With a `failure` too, the first reconcile works, and a later one fails on observed values that were made up. */
@@ -35,6 +36,7 @@ export interface Renderings {
   readonly undecided: readonly { readonly claim: Manifest; readonly candidates: readonly string[] }[];
 }
 
+const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
 const SUPPORT = ['Function.pkg.crossplane.io', 'EnvironmentConfig.apiextensions.crossplane.io'];
 
 /** The API that a Composition implements, where its XRD is known. */
@@ -72,31 +74,58 @@ function supportIn(view: ClusterView): KubeObject[] {
   return [...(view.outside?.memo(supportIn) ?? []), ...own];
 }
 
-const objectsIn = (view: ClusterView): KubeObject[] => view.manifests.map(({ object }) => object);
 const renderersIn = (): Map<KubeObject, Renderer> => new Map();
 
-/** Undefined for a claim that its XRD refuses, which the schema rules report. */
-export function renderIn(cluster: ClusterView, composition: KubeObject, xr: KubeObject): Outcome | undefined {
+/** Few pipelines ask for other objects, so the cluster's are indexed only for those. */
+function rendererFor(composition: KubeObject, cluster: ClusterView): Renderer {
+  const others = flowOf(composition).looksUp ? [...cluster.kinds()].filter((kind) => kind !== COMPOSITION) : [];
+  const objects = others.flatMap((kind) => cluster.all(kind).map(({ object }) => object));
+  return new Renderer([composition, ...cluster.memo(supportIn), ...objects], cluster.schemas);
+}
+
+function run(cluster: ClusterView, composition: KubeObject, xr: KubeObject): Outcome | undefined {
   const renderers = cluster.memo(renderersIn);
-  const renderer =
-    renderers.get(composition) ?? new Renderer([composition, ...cluster.memo(supportIn)], cluster.schemas);
+  const renderer = renderers.get(composition) ?? rendererFor(composition, cluster);
   renderers.set(composition, renderer);
-  const attempt = (settle: boolean, required?: readonly KubeObject[]): Outcome | undefined => {
+  const attempt = (settle: boolean): Outcome | undefined => {
     try {
-      return { result: renderer.render({ xr, settle, required, composition: composition.metadata?.name }) };
+      return { result: renderer.render({ xr, settle, composition: composition.metadata?.name }) };
     } catch (error) {
       if (error instanceof PipelineError || error instanceof UnsupportedStepError) return { failure: error };
       if (error instanceof InvalidClaimError || error instanceof SelectionError) return undefined;
       throw error;
     }
   };
-  // Few pipelines ask for other objects, so the cluster's are indexed only for those.
-  const wantsCredentials = listAt(composition, 'spec', 'pipeline').some((step) => valueAt(step, 'credentials'));
-  let outcome = attempt(true);
-  const missing = outcome?.failure instanceof PipelineError ? outcome.failure.missing : outcome?.result?.missing;
-  const required = wantsCredentials || missing?.length ? cluster.memo(objectsIn) : undefined;
-  if (required) outcome = attempt(true, required);
-  return outcome?.failure ? { ...outcome, ...attempt(false, required) } : outcome;
+  const outcome = attempt(true);
+  return outcome?.failure ? { ...outcome, ...attempt(false) } : outcome;
+}
+
+/** All that a pipeline depends on, unless it looks up other objects. */
+function settingOf(cluster: ClusterView): readonly unknown[] {
+  const definers = [XRD, CRD].flatMap((kind) => cluster.all(kind).map(({ object }) => object));
+  return [cluster.outside?.schemas, ...definers, ...cluster.memo(supportIn)];
+}
+
+interface Remembered {
+  readonly setting: readonly unknown[];
+  readonly outcome: Outcome | undefined;
+}
+
+/** By Composition and claim, which clusters share where they are equal. */
+const latest = new WeakMap<KubeObject, WeakMap<KubeObject, Remembered>>();
+
+/** Undefined for a claim that its XRD refuses, which the schema rules report. */
+export function renderIn(cluster: ClusterView, composition: KubeObject, xr: KubeObject): Outcome | undefined {
+  if (flowOf(composition).looksUp) return run(cluster, composition, xr);
+  const setting = cluster.memo(settingOf);
+  const byClaim = latest.get(composition) ?? new WeakMap<KubeObject, Remembered>();
+  latest.set(composition, byClaim);
+  const known = byClaim.get(xr);
+  if (known?.setting.length === setting.length && known.setting.every((each, index) => each === setting[index]))
+    return known.outcome;
+  const outcome = run(cluster, composition, xr);
+  byClaim.set(xr, { setting, outcome });
+  return outcome;
 }
 
 /** Equal for Compositions that differ only in their cluster's facts. */

@@ -18,7 +18,7 @@ function stepFlows(composition: KubeObject): Flow[] {
     const input = valueAt(step, 'input');
     const analyse = BY_INPUT_GROUP.get(groupOf({ apiVersion: stringAt(input, 'apiVersion') ?? '' }));
     const flow = analyse?.(input, ['spec', 'pipeline', index, 'input']) ?? NO_FLOW;
-    return valueAt(step, 'requirements') ? { ...flow, looksUp: true } : flow;
+    return valueAt(step, 'requirements') || valueAt(step, 'credentials') ? { ...flow, looksUp: true } : flow;
   });
 }
 

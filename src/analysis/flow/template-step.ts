@@ -5,7 +5,7 @@ import { templateFlow } from './template-flow';
 import { type Flow, NO_FLOW, type Place } from './types';
 
 const SEPARATOR = '\n---\n';
-const UNKNOWN: Flow = { ...NO_FLOW, isWhole: false };
+const UNKNOWN: Flow = { ...NO_FLOW, isWhole: false, looksUp: true };
 /** A fleet has a few templates on many clusters. The limit keeps a long-lived process from hoarding them. */
 const MOST_KEPT = 500;
 const kept = new Map<string, Flow>();

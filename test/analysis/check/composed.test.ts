@@ -1,7 +1,17 @@
 import { expect, test } from 'vitest';
 import { composedIn } from '../../../src/analysis/check/composed';
 import { toYamlStream } from '../../../src/base/manifest/write-yaml';
-import { bucket, claim, composition, LEGACY_XRD, patches, resource, template, xrd } from './rules/composition/fixtures';
+import {
+  bucket,
+  claim,
+  composition,
+  LEGACY_XRD,
+  patches,
+  resource,
+  template,
+  version,
+  xrd,
+} from './rules/composition/fixtures';
 import { type Input, viewsFor } from './support';
 
 const composedOf = (input: Input) => viewsFor(input).flatMap((view) => composedIn(view));
@@ -44,6 +54,22 @@ test('gives a step the objects that it asks for', () => {
   const text = `${ask}{{ if getExtraResources . "ns" }}${bucket()}{{ end }}`;
   const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'team-a' } };
   expect(names([xrd(), composition(template(text)), claim(), namespace])).toEqual(['reports/data']);
+});
+
+test('shares the work between clusters, unless their XRDs differ', () => {
+  const text = resource('v1 ConfigMap', 'c', 'data: {a: {{ $xr.spec.region }} }');
+  const cluster = (region: string) => [
+    xrd({ versions: [version('v1', { region: { type: 'string', default: region } })] }),
+    composition(template(text)),
+    claim(),
+  ];
+  const composed = composedOf({ 'a.yaml': cluster('one'), 'b.yaml': cluster('one'), 'c.yaml': cluster('two') });
+  expect(composed.map(({ file, object }) => [file, object.data])).toEqual([
+    ['a.yaml', { a: 'one' }],
+    ['b.yaml', { a: 'one' }],
+    ['c.yaml', { a: 'two' }],
+  ]);
+  expect(composed[0]?.object).toBe(composed[1]?.object);
 });
 
 test('works once for a cluster', () => {

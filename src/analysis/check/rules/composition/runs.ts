@@ -65,7 +65,7 @@ function explain(rendering: Rendering, failure: Error): Violation {
     };
   }
   const refused = rendering.claim
-    ? `with the objects in this input, it fails for ${describeClaim(rendering)}`
+    ? 'it fails on the objects that it finds in this input'
     : 'it refuses each claim that was made from its schema';
   const message = rendering.result
     ? `Only its first reconcile is checked, since a later one fails on observed values that were made up. ${reasonOf(failure)}`
