@@ -164,6 +164,7 @@ const FUNCTIONS = new Map<string, Abstract>([
     unset: ([target = NOTHING, key = NOTHING], call) => assign(target, key, NOTHING, call),
     merge: (args, call) => merge(args, args[0] ?? NOTHING, call),
     mergeOverwrite: (args, call) => merge(args.toReversed(), args[0] ?? NOTHING, call),
+    fail: () => constant(''),
     indent: indented(''),
     nindent: indented('\n'),
     include: ([name = NOTHING, data = NOTHING], call) => call.include(name, data),

@@ -142,6 +142,7 @@ describe('a template', () => {
         'spec: {providerConfigRef: {name: a}, forProvider: {region: {{ $xr.spec.region }} } }',
       ),
     ],
+    ['a refusal that follows it', `${named('a').trimEnd()}{{ if $xr.spec.prod }}{{ fail $xr.spec.account }}{{ end }}`],
     ['a comment', named('a # not {{ $xr.spec.account }}')],
     [
       'text in a block scalar',
