@@ -1,10 +1,12 @@
-import { familyOf, providerOfGroup } from '../../base/crossplane/packages';
+import { isDeepStrictEqual } from 'node:util';
+import { familyOf, type PackageReference, providerOfGroup } from '../../base/crossplane/packages';
 import { releaseOf } from '../../base/crossplane/releases';
 import { groupKindOf, groupOf, type KubeObject, listAt, recordAt, stringAt, valueAt } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
-import { groupBy } from '../gitops/collections';
+import { append } from '../gitops/collections';
+import { kindsDefinedBy } from '../schema/definition';
 import { SchemaRegistry } from '../schema/registry';
-import { isRefused, validateObject } from '../schema/validate';
+import { validateObject } from '../schema/validate';
 import type { Verdict } from './apply-rules';
 import { isMadeUp } from './resources';
 import { isComposed } from './rule';
@@ -42,76 +44,74 @@ const madeUpValue: Doubt = (verdict, object, value) => {
   return maySetIt ? softened(verdict, maybe) : verdict;
 };
 
+const ABOUT_THE_VALUE = /^(?:schema\/(?!unknown-field)|package\/|identity\/)/;
 const VARIABLE = /\$\{[^}]+\}|\$\(?[A-Z][A-Z\d_]+|^<[\w -]+>$|<[A-Z][A-Z\d_-]+>|\{\{.*\}\}/;
 
 /** envsubst, Flux and Terraform's templatefile fill these in. Argo CD applies a plain folder as it is. */
 const unfilledVariable: Doubt = (verdict, object, value) => {
   const isRaw =
     verdict.cluster.deployment.placementOf(object)?.unit ?? (isComposed(object) && verdict.cluster.complete);
-  if (isRaw || typeof value !== 'string' || !VARIABLE.test(value) || verdict.rule.id === 'schema/unknown-field')
+  if (isRaw || typeof value !== 'string' || !VARIABLE.test(value) || !ABOUT_THE_VALUE.test(verdict.rule.id))
     return verdict;
   return softened(verdict, 'It looks like a variable, so this may not hold once that is filled in.');
 };
 
-function isNewer(tag: string, pinned: string): boolean {
-  const [a, b] = [tag, pinned].map((version) => /^v?(\d+)\.(\d+)\./.exec(version)?.slice(1).map(Number) ?? []);
-  const [[major = 0, minor = 0] = [], [pinnedMajor = 0, pinnedMinor = 0] = []] = [a, b];
-  return (major - pinnedMajor || minor - pinnedMinor) > 0;
+const minorOf = (version = ''): string | undefined => /^v?(\d+\.\d+)\./.exec(version)?.[1];
+
+/** The tag of a package, if it is another minor release than the one whose schemas we hold. */
+function unpinnedTag({ name, tag }: PackageReference): string | undefined {
+  const [installed, pinned] = [minorOf(tag), minorOf(releaseOf(familyOf(name) ?? name)?.version)];
+  return installed && pinned && installed !== pinned ? tag : undefined;
 }
 
-/** By name, the installed packages that are newer than the release whose schemas we hold. */
-function newerPackagesIn(cluster: ClusterView): Map<string, string> {
-  const references = [PROVIDER, FUNCTION]
-    .flatMap((kind) => cluster.all(kind))
-    .flatMap(({ object }) => packageOf(object) ?? []);
-  return new Map(
-    references.flatMap(({ name, tag = '' }) => {
-      const pinned = releaseOf(familyOf(name) ?? name)?.version;
-      return pinned && isNewer(tag, pinned) ? [[name, tag] as const] : [];
-    }),
-  );
+function providersByName(cluster: ClusterView): Map<string, PackageReference> {
+  const references = cluster.all(PROVIDER).flatMap(({ object }) => packageOf(object) ?? []);
+  return new Map(references.map((reference) => [reference.name, reference]));
 }
 
-const ADDED_BY_RELEASES = /^schema\/(?:unknown-field|unknown-kind|version-not-served|enum|function-input)$/;
-
-function packageBehind({ rule, field = [], cluster }: Verdict, object: KubeObject): string | undefined {
+function packageBehind({ rule, field = [], cluster }: Verdict, object: KubeObject): PackageReference | undefined {
   if (rule.id !== 'schema/function-input') {
     const isPinnedSchema = cluster.schemas.summary(object) === SchemaRegistry.standard().summary(object);
-    return isPinnedSchema ? providerOfGroup(groupOf(object)) : undefined;
+    return isPinnedSchema ? cluster.memo(providersByName).get(providerOfGroup(groupOf(object)) ?? '') : undefined;
   }
   const step = field.slice(0, field.indexOf('input'));
-  const installed = cluster.get(FUNCTION, stringAt(object, ...step, 'functionRef', 'name') ?? '');
-  return installed && packageOf(installed.object)?.name;
+  const installed = cluster.find(FUNCTION, stringAt(object, ...step, 'functionRef', 'name') ?? '');
+  return installed && packageOf(installed.object);
 }
 
-const newerRelease: Doubt = (verdict, { object }) => {
-  const name = ADDED_BY_RELEASES.test(verdict.rule.id) && packageBehind(verdict, object);
-  const tag = name && verdict.cluster.memo(newerPackagesIn).get(name);
-  return tag
-    ? softened(verdict, `${name} is at ${tag}, newer than these schemas: pass its CRDs with --with.`)
-    : verdict;
+const CHANGED_BY_RELEASES = /^schema\/(?:unknown-field|unknown-kind|version-not-served|enum|function-input)$/;
+
+/** Another release may have the field. A near miss of one that we know is still taken for a typo. */
+const otherRelease: Doubt = (verdict, { object }) => {
+  if (!CHANGED_BY_RELEASES.test(verdict.rule.id) || verdict.fix?.startsWith('Did you mean')) return verdict;
+  const reference = packageBehind(verdict, object);
+  const tag = reference && unpinnedTag(reference);
+  if (!tag) return verdict;
+  return softened(verdict, `${reference.name} is at ${tag}, whose schema may differ: pass its CRDs with --with.`);
 };
 
-function definitionsByName(view: ClusterView): Map<unknown, KubeObject[]> {
-  const objects = new Set(view.manifests.map(({ object }) => object).filter(({ kind }) => kind.endsWith('Definition')));
-  return groupBy(objects, (object) => object.metadata?.name);
+/** The distinct CRDs and XRDs of each kind. */
+function definersIn(view: ClusterView): Map<string, KubeObject[]> {
+  const definers = new Map<string, KubeObject[]>();
+  for (const object of new Set(view.manifests.map((manifest) => manifest.object))) {
+    for (const { kind, group } of kindsDefinedBy(object)) append(definers, `${kind}.${group}`, object);
+  }
+  return definers;
 }
 
-/** A folder may hold several versions of one XRD. An object that stands apart from them all need fit only one. */
-const rivalDefinition: Doubt = (verdict, manifest) => {
-  const { cluster, rule } = verdict;
-  const { object } = manifest;
-  const summary = rule.id.startsWith('schema/') && !cluster.complete && cluster.schemas.summary(object);
-  const name = summary ? `${summary.plural}.${summary.group}` : '';
-  const rivals = cluster.outside?.memo(definitionsByName).get(name) ?? [];
-  if (rivals.length < 2 || rivals.some((rival) => cluster.get(groupKindOf(rival), name))) return verdict;
-  const fits = rivals.some((rival) => {
-    const definition = cluster.schemas.with([rival]).find(object);
-    return (
-      definition && !isRefused(validateObject(object, definition, undefined, { nameOptional: isComposed(manifest) }))
-    );
-  });
-  return fits ? undefined : verdict;
+const JUDGED_BY_DEFINITION = /^schema\/(?!duplicate-object|function-input|reused-name)/;
+
+/** A folder may define one kind in several ways. What one of those accepts is no mistake. */
+const rivalDefinition: Doubt = (verdict, { object }) => {
+  const { cluster, rule, field } = verdict;
+  if (cluster.complete || !JUDGED_BY_DEFINITION.test(rule.id)) return verdict;
+  const kind = groupKindOf(object);
+  const rivals = cluster.memo(definersIn).get(kind) ?? cluster.outside?.memo(definersIn).get(kind) ?? [];
+  const accepts = (rival: KubeObject): boolean => {
+    const definition = SchemaRegistry.kubernetes().with([rival]).find(object);
+    return !!definition && !validateObject(object, definition).some(({ path }) => isDeepStrictEqual(path, field));
+  };
+  return rivals.length > 1 && rivals.some(accepts) ? undefined : verdict;
 };
 
 const KUTTL_EXPECTATION = /(?:^|\/)\d+-(?:assert|errors)[^/]*$/;
@@ -131,7 +131,7 @@ const testExpectation: Doubt = (verdict, manifest, value) => {
   return isPartial && isAboutAbsence && !verdict.cluster.deployment.placementOf(manifest)?.unit ? undefined : verdict;
 };
 
-const DOUBTS = [testExpectation, madeUpValue, unfilledVariable, newerRelease, rivalDefinition];
+const DOUBTS = [testExpectation, madeUpValue, unfilledVariable, otherRelease, rivalDefinition];
 /** The other rules weigh their own evidence. */
 const DOUBTED = /^(?:schema|lifecycle|package|legacy)\/|^identity\/(?:cloud-name|config-)/;
 

@@ -39,15 +39,14 @@ function faultOf(rule: unknown): string | undefined {
 
 /** The built-in rules and the user's own. Throws `InputError` for one of those that is malformed. */
 export function rulesWith(own: readonly Rule[] = []): Rule[] {
-  const rules = [...BUILT_IN, ...own];
-  const suppression = suppressionRule(rules);
-  const ids = new Set([...BUILT_IN, ...OF_READING, suppression].map(({ id }) => id));
+  const ids = new Set([...BUILT_IN, ...OF_READING, suppressionRule([])].map(({ id }) => id));
   for (const [index, rule] of own.entries()) {
     const fault = faultOf(rule) ?? (ids.has(rule.id) ? 'has the id of another rule' : undefined);
     if (fault) throw new InputError(`Your rule ${rule?.id ? `"${rule.id}"` : `number ${index + 1}`} ${fault}.`);
     ids.add(rule.id);
   }
-  return [...rules, suppression];
+  const rules = [...BUILT_IN, ...own];
+  return [...rules, suppressionRule(rules)];
 }
 
 /** What there is to say about each finding that `check` can give, by id. */

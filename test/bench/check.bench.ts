@@ -1,0 +1,86 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { measureCommand, median, reportRatio } from './measure';
+
+const ROOT = resolve(__dirname, '../..');
+const PILOT = join(ROOT, 'dist/pilot-eks');
+const OBJECTS = 10_000;
+const RUNS = 3;
+
+const PARSE = `
+  const { readdirSync, readFileSync } = require('node:fs');
+  const { parseAllDocuments } = require('yaml');
+  for (const file of readdirSync(process.argv[1], { recursive: true }).filter((name) => name.endsWith('.yaml'))) {
+    parseAllDocuments(readFileSync(process.argv[1] + '/' + file, 'utf8')).map((document) => document.toJS());
+  }`;
+
+const scratch = mkdtempSync(join(tmpdir(), 'crosswave-bench-'));
+
+function write(path: string, text: string) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
+
+const pilot = readdirSync(PILOT, { recursive: true, withFileTypes: true })
+  .filter((entry) => entry.isFile())
+  .map((entry) => join(entry.parentPath, entry.name))
+  .map((file) => ({ path: file.slice(PILOT.length), text: readFileSync(file, 'utf8') }));
+
+/** Copies of the pilot, each with a name and an account of its own. */
+function fleet(folder: string, objects: number) {
+  const perCluster = pilot.filter(({ path }) => /\/[a-z]+_[^/]+\.yaml$/.test(path)).length;
+  for (let index = 0; index < objects / perCluster; index++) {
+    const name = `eks-${index}`;
+    const rename = (text: string) => text.replaceAll('pilot-eks', name).replaceAll('111122223333', `${1e11 + index}`);
+    for (const { path, text } of pilot) write(join(folder, 'dist', name, rename(path)), rename(text));
+  }
+}
+
+const managed = (group: string, kind: string, name: string, forProvider: string) => `---
+apiVersion: ${group}.aws.m.upbound.io/v1beta1
+kind: ${kind}
+metadata:
+  name: ${name}
+  namespace: team-a
+  annotations:
+    crossplane.io/external-name: acme-${name}
+spec:
+  managementPolicies: [Observe, Create, Update, LateInitialize]
+  providerConfigRef:
+    kind: ClusterProviderConfig
+    name: platform
+  forProvider:
+    ${forProvider}
+    tags:
+      owner: ${name}
+`;
+
+/** No two objects are equal, so nothing is shared. */
+function resources(folder: string, objects: number) {
+  for (let file = 0; file < objects / 100; file++) {
+    const pairs = Array.from({ length: 50 }, (_, index) => `n${file}-${index}`).map(
+      (name) =>
+        managed('s3', 'Bucket', name, 'region: eu-central-1') + managed('iam', 'Role', name, "assumeRolePolicy: '{}'"),
+    );
+    write(join(folder, `${file}.yaml`), pairs.join(''));
+  }
+}
+
+function seconds(...args: string[]) {
+  return median(RUNS, () => measureCommand([process.execPath, ...args], { cwd: ROOT }).seconds);
+}
+
+try {
+  for (const [what, make] of Object.entries({ 'a fleet of pilots': fleet, 'distinct managed resources': resources })) {
+    const [small, large] = [OBJECTS, OBJECTS * 10].map((objects) => {
+      const folder = join(scratch, `${make.name}-${objects}`);
+      make(folder, objects);
+      return { folder, seconds: seconds(join(ROOT, 'lib/src/cli/main.js'), 'check', folder) };
+    });
+    reportRatio(`${OBJECTS} objects (${what}), against yaml`, small.seconds, seconds('-e', PARSE, small.folder), 2);
+    reportRatio(`ten times as many (${what})`, large.seconds, small.seconds, 11);
+  }
+} finally {
+  rmSync(scratch, { recursive: true });
+}
