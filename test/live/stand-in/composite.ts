@@ -14,7 +14,7 @@ export class CompositeController {
 
   constructor(private readonly definition: string) {}
 
-  async reconcile(shared: Context, xr: Live): Promise<unknown> {
+  async reconcile(shared: Context, xr: Live) {
     const context = asCore(shared);
     if (isPaused(xr)) return setStatus(context, xr, [condition('Synced', false, 'ReconcilePaused')]);
     // Kubernetes then collects what the XR owns.
@@ -24,10 +24,11 @@ export class CompositeController {
     const from = this.platform(context);
     const observed = await observe(context, xr);
     const versions = [xr, ...from, ...observed].map((object) => object.metadata.resourceVersion).join();
-    if (this.settled.get(xr.metadata.uid) === versions) return;
+    if (this.settled.get(xr.metadata.uid) === versions) return xr;
     try {
       await compose(context, xr, from, observed);
       this.settled.set(xr.metadata.uid, versions);
+      return xr;
     } catch (error) {
       const message = `cannot compose resources: ${(error as Error).message}`;
       await setStatus(context, context.store.get(xr) ?? xr, [condition('Synced', false, 'ReconcileError', message)]);

@@ -112,7 +112,7 @@ async function publishConnection({ api, store }: Context, resource: Live, actual
 }
 
 /** The family's pod counts a config's users, and holds the config until none is left. */
-export async function reconcileProviderConfig(shared: Context, config: Live, crd: Live): Promise<unknown> {
+export async function reconcileProviderConfig(shared: Context, config: Live, crd: Live) {
   const family = runningProvider(shared, crd.metadata.name);
   const serviceAccount = family && runtimeOf(shared, family).serviceAccount;
   if (!serviceAccount) return;
@@ -122,8 +122,11 @@ export async function reconcileProviderConfig(shared: Context, config: Live, crd
     .flatMap((object) => (object.spec?.forProvider && configOf(context, object)) || [])
     .filter((used) => identityOf(used) === identityOf(config)).length;
   const deleting = !!config.metadata.deletionTimestamp;
-  if (deleting && users === 0) return setFinalizer(context, config, 'in-use.crossplane.io', false);
+  if (deleting && users === 0) {
+    await setFinalizer(context, config, 'in-use.crossplane.io', false);
+    return;
+  }
   if (!deleting) config = await setFinalizer(context, config, 'in-use.crossplane.io', true);
   // Crossplane omits a count of zero.
-  if ((config.status?.users ?? 0) !== users) return setStatus(context, config, [], { users: users || undefined });
+  if ((config.status?.users ?? 0) !== users) await setStatus(context, config, [], { users: users || undefined });
 }
