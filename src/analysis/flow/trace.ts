@@ -87,6 +87,8 @@ class Tracer {
     const body = this.tree.defines.get(text);
     const recurses = this.calls.includes(text);
     if (recurses) this.recursive.add(text);
+    // Compiled templates call one such for every value, and walking it again would show nothing new.
+    else if (this.recursive.has(text)) return either([escaped(data), computed(data)]);
     if (!body || recurses || this.calls.length > DEEPEST_CALL) {
       this.isWhole &&= recurses;
       return computed(name, data);
