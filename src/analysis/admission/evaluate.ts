@@ -11,6 +11,9 @@ export interface Outcome {
   readonly message: string;
 }
 
+/** Fields that a real request has, and one made from a manifest lacks. */
+const SET_BY_SERVER = /: (?:uid|creationTimestamp|generation|resourceVersion|managedFields|options|extra|resource)$/;
+
 /** The variables of one policy, for one request and one parameter. Each is worked out when it is first read. */
 class Scope {
   private readonly results = new Map<string, CelResult>();
@@ -73,9 +76,7 @@ class Scope {
   }
 }
 
-const SET_BY_SERVER = /: (?:uid|creationTimestamp|generation|resourceVersion|managedFields|options|extra|resource)$/;
-
-function messageOf(validation: unknown, scope: Scope): string {
+function denialOf(validation: unknown, scope: Scope): string {
   const expression = stringAt(validation, 'messageExpression');
   const result = expression ? scope.evaluate(expression) : undefined;
   const computed = result?.status === 'value' && typeof result.value === 'string' ? result.value.trim() : '';
@@ -83,14 +84,15 @@ function messageOf(validation: unknown, scope: Scope): string {
   return stringAt(validation, 'message')?.trim() || `failed expression: ${stringAt(validation, 'expression')?.trim()}`;
 }
 
-function failureIn(policy: KubeObject, message: string): Outcome[] {
-  return stringAt(policy, 'spec', 'failurePolicy') === 'Ignore' ? [] : [{ isKnown: true, message }];
+function ignoresErrors(policy: KubeObject): boolean {
+  return stringAt(policy, 'spec', 'failurePolicy') === 'Ignore';
 }
 
 function troubleIn(policy: KubeObject, expression: string, result: CelResult): Outcome[] {
   if (result.status === 'value') return [];
   if (result.status === 'not-checked') return [{ isKnown: false, message: result.message }];
-  return failureIn(policy, `expression '${expression}' resulted in error: ${result.message}`);
+  const message = `expression '${expression}' resulted in error: ${result.message}`;
+  return ignoresErrors(policy) ? [] : [{ isKnown: true, message }];
 }
 
 /** False if a condition rules the request out, whatever the others do. Otherwise what went wrong in them. */
@@ -100,9 +102,8 @@ function conditionsOf(policy: KubeObject, scope: Scope): Outcome[] | false {
     const expression = stringAt(condition, 'expression') ?? '';
     const result = scope.evaluate(expression);
     if (result.status === 'value' && result.value === false) return false;
+    if (result.status === 'error' && ignoresErrors(policy)) return false;
     troubles.push(...troubleIn(policy, expression, result));
-    // An error that the policy ignores skips all of it.
-    if (result.status === 'error' && troubles.length === 0) return false;
   }
   return troubles;
 }
@@ -110,12 +111,14 @@ function conditionsOf(policy: KubeObject, scope: Scope): Outcome[] | false {
 function validate(policy: KubeObject, scope: Scope): Outcome[] {
   const troubles = conditionsOf(policy, scope);
   if (!troubles) return [];
-  if (troubles.length > 0) return [troubles.find(({ isKnown }) => !isKnown) ?? troubles[0] ?? []].flat();
+  // A condition that is not checked may be false, and would then outweigh an error in another.
+  const trouble = troubles.find(({ isKnown }) => !isKnown) ?? troubles[0];
+  if (trouble) return [trouble];
   return listAt(policy, 'spec', 'validations').flatMap((validation) => {
     const expression = stringAt(validation, 'expression') ?? '';
     const result = scope.evaluate(expression);
     if (result.status !== 'value') return troubleIn(policy, expression, result);
-    return result.value === true ? [] : { isKnown: true, message: messageOf(validation, scope) };
+    return result.value === true ? [] : { isKnown: true, message: denialOf(validation, scope) };
   });
 }
 
@@ -132,10 +135,7 @@ function paramsOf(policy: KubeObject, binding: KubeObject, request: Attributes):
     .filter((object) => (ref.name ? object.metadata?.name === ref.name : selects(ref.selector, object)));
 }
 
-/** What one binding of a policy has against a request. Throws `CelUnsupported` if it may or may not apply. */
-export function evaluateBinding(policy: KubeObject, binding: KubeObject, request: Attributes): Outcome[] {
-  if (!matches(valueAt(policy, 'spec', 'matchConstraints'), request)) return [];
-  if (!matches(valueAt(binding, 'spec', 'matchResources'), request)) return [];
+function validateEach(policy: KubeObject, binding: KubeObject, request: Attributes): Outcome[] {
   const params = paramsOf(policy, binding, request) ?? [undefined];
   if (params.length > 0) return params.flatMap((param) => validate(policy, new Scope(policy, request, () => param)));
 
@@ -143,4 +143,15 @@ export function evaluateBinding(policy: KubeObject, binding: KubeObject, request
   const missing = (): never => unknown(`its ${stringAt(policy, 'spec', 'paramKind', 'kind')} is not in the input`);
   const needsOne = stringAt(binding, 'spec', 'paramRef', 'parameterNotFoundAction') !== 'Allow';
   return needsOne || conditionsOf(policy, new Scope(policy, request, missing)) ? missing() : [];
+}
+
+/** What one binding of a policy has against a request. Throws `CelUnsupported` if none of it can be told. */
+export function evaluateBinding(policy: KubeObject, binding: KubeObject, request: Attributes): Outcome[] {
+  const byPolicy = matches(valueAt(policy, 'spec', 'matchConstraints'), request);
+  const byBinding = byPolicy && matches(valueAt(binding, 'spec', 'matchResources'), request);
+  if (!byBinding) return [];
+  const outcomes = validateEach(policy, binding, request);
+  // Whether a policy applies does not matter to a request that passes it.
+  const doubt = [byPolicy, byBinding].find((answer) => typeof answer === 'string');
+  return doubt !== undefined && outcomes.length > 0 ? unknown(doubt) : outcomes;
 }

@@ -34,7 +34,8 @@ export function selects(selector: unknown, object: KubeObject): boolean {
 
 function namespaceMatches(selector: unknown, request: Attributes): Answer {
   const requirements = requirementsOf(selector);
-  if (requirements.length === 0 || !(request.namespace || request.isNamespace)) return true;
+  if (requirements.length === 0) return true;
+  if (!request.namespace && !request.isNamespace) return request.resource === undefined ? undefined : true;
   const namespace = request.isNamespace
     ? (request.objects.object ?? request.objects.oldObject)
     : request.namespaceObject;
@@ -70,8 +71,8 @@ function ruleMatches(rule: unknown, request: Attributes, version: string): Answe
   return some(listAt(rule, 'resources').map((pattern) => resourceMatches(pattern, request)));
 }
 
-/** Whether a policy's `matchConstraints`, or a binding's `matchResources`, take in a request. Throws if unknown. */
-export function matches(criteria: unknown, request: Attributes): boolean {
+/** Whether a policy's `matchConstraints`, or a binding's `matchResources`, take in a request, or why that is unknown. */
+export function matches(criteria: unknown, request: Attributes): boolean | string {
   const isExact = stringAt(criteria, 'matchPolicy') === 'Exact';
   const versions = isExact ? [request.version] : [request.version, ...(request.versions ?? [])];
   const listedIn = (rules: readonly unknown[], among: readonly string[]): Answer =>
@@ -85,8 +86,10 @@ export function matches(criteria: unknown, request: Attributes): boolean {
   const inNamespace = namespaceMatches(valueAt(criteria, 'namespaceSelector'), request);
   if (inNamespace === false) return false;
 
-  if (included === undefined || excluded === undefined) unknown(`the plural name of ${request.kind} is not known`);
-  if (inNamespace === undefined) unknown(`the labels of the Namespace "${request.namespace}" are not known`);
-  if (rules.length > 0 && !listedIn(rules, [request.version])) unknown('it would see the object in another version');
-  return true;
+  if (rules.length > 0 && listedIn(rules, [request.version]) === false) {
+    unknown('it would see the object in another version');
+  }
+  const dependsOnKind = included === undefined || excluded === undefined || (!inNamespace && !request.namespace);
+  if (dependsOnKind) return `no CRD of ${request.kind} is in the input`;
+  return inNamespace ?? `the labels of the Namespace "${request.namespace}" are not known`;
 }

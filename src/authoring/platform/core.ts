@@ -1,5 +1,6 @@
 import { CROSSPLANE_NAMESPACE, RELEASES } from '../../base/crossplane/releases';
 import { type HelmRelease, NEVER_DELETE, type TypeName } from '../delivery/delivery';
+import { withDeletionProtection } from '../guardrails/provider-deletion';
 import { addNamespace, RBAC_GROUP } from './built-ins';
 import type { Cluster } from './cluster';
 
@@ -25,7 +26,7 @@ export function deriveCore({ core, settings }: Cluster): HelmRelease {
     repoUrl: settings.chartRepoUrl,
     chart: 'crossplane',
     version: (settings.versions.crossplane ?? RELEASES.crossplane.version).replace(/^v/, ''),
-    values: settings.helmValues,
+    values: withDeletionProtection(settings),
     kinds: CHART_KINDS,
   };
 }

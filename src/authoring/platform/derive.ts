@@ -1,8 +1,11 @@
 import type { ApiObject } from 'cdk8s';
-import { groupKindOf } from '../../base/manifest/object';
+import type { SchemaRegistry } from '../../analysis/schema/registry';
+import { isProviderOwnKind } from '../../base/crossplane/managed';
+import { groupKindOf, groupOf } from '../../base/manifest/object';
 import { addFinding } from '../../synth/construct-findings';
 import { argoCd } from '../delivery/argocd/argocd';
 import { inWave, NEVER_DELETE, type Unit } from '../delivery/delivery';
+import { deriveGuardrails } from '../guardrails';
 import { PINNED_CONFIG } from '../resource/managed-resource';
 import { addNamespace } from './built-ins';
 import type { ClusterChart } from './chart';
@@ -32,14 +35,26 @@ function checkClaims({ name, requests }: Cluster): void {
   }
 }
 
-function deriveTenant(tenant: Tenant, installations: readonly Installation[]): void {
-  for (const { kind, usedBy } of managedIn(tenant.cluster, tenant)) {
-    addFinding(usedBy, {
+/** A tenant's AppProject allows the kinds that its chart holds, so these must never be among them. */
+function checkTenantObject(object: ApiObject, schemas: SchemaRegistry): void {
+  const isOfUnknownProvider = !schemas.summary(object) && /\.m\.(?:crossplane|upbound)\.io$/.test(groupOf(object));
+  if (isProviderOwnKind(object.kind)) {
+    addFinding(object, {
+      rule: 'tenant/provider-config',
+      message: `A ${object.kind} decides which credentials are used, so a tenant's Application may not carry one.`,
+      fix: 'Remove it: claims use the pinned config. A config of the platform belongs in `cluster.providerConfigs`.',
+    });
+  } else if (isOfUnknownProvider || usedKindOf(object, schemas).isManaged) {
+    addFinding(object, {
       rule: 'tenant/managed-resource',
-      message: `A ${kind} acts with the controller's credentials, so a tenant's Application may not carry one.`,
+      message: `A ${object.kind} acts with the controller's credentials, so a tenant's Application may not carry one.`,
       fix: 'Put it in `cluster.resources`, or offer an API that composes it.',
     });
   }
+}
+
+function deriveTenant(tenant: Tenant, installations: readonly Installation[]): void {
+  for (const object of apiObjectsIn(tenant)) checkTenantObject(object, tenant.cluster.platform.schemas);
   const labels = {
     ...tenant.namespaceLabels,
     'crosswave.io/tenant': tenant.name,
@@ -80,6 +95,7 @@ export function deriveCluster(cluster: Cluster): Derivation {
   account?.addConfig(providerConfigs, PINNED_CONFIG);
   // A config has no status. The probe keeps the chart unhealthy until the credentials really work.
   account?.addProbe(providerConfigs, PROBE, { annotations: inWave(1) });
+  const probe = apiObjectsIn(providerConfigs).find((object) => !stated.has(object) && object.name === PROBE);
 
   checkClaims(cluster);
   const installations = [...requests.apis].map((api) => api.install(cluster));
@@ -97,6 +113,8 @@ export function deriveCluster(cluster: Cluster): Derivation {
   for (const tenant of tenants) deriveTenant(tenant, installations);
 
   const compositeKinds = installations.map(({ api }) => api.KIND);
+  deriveGuardrails(cluster, { managedKinds, compositeKinds, probe });
+
   const claimKinds = compositeKinds.filter(({ scope }) => scope === 'Namespaced');
   const units: Unit[] = [
     // `resources` is there even when empty: an Application that lost its path would turn the root Degraded.

@@ -93,6 +93,29 @@ export interface Settings {
    * @default - the chart's, except that no managed kind is active
    */
   readonly helmValues?: Readonly<Record<string, unknown>>;
+
+  /**
+   * Whether admission refuses what the guardrails forbid. `warn` admits it with a warning, for a cluster that is already
+   * in use. `off` writes no policy.
+   *
+   * @default 'enforce'
+   */
+  readonly guardrails?: 'enforce' | 'warn' | 'off';
+
+  /**
+   * More users who may write managed resources and provider configs. A ServiceAccount is
+   * `system:serviceaccount:<namespace>:<name>`. It grants no RBAC.
+   *
+   * @default - only Argo CD's controller, the ServiceAccounts in Crossplane's namespace, and cluster admins
+   */
+  readonly platformUsers?: readonly string[];
+
+  /**
+   * As `platformUsers`, by group.
+   *
+   * @default - none
+   */
+  readonly platformGroups?: readonly string[];
 }
 
 type WithoutDefault = 'registry' | 'otherApplicationsHealth' | 'packagePullSecrets';
@@ -107,6 +130,13 @@ export const GIT_URL: Expectation<string> = {
   ),
   secret: true,
 };
+
+/** Everybody is in the ones that it refuses, so they would give the group's rights away. */
+export const GROUP = matching(
+  /^(?!system:(?:authenticated|unauthenticated|serviceaccounts)$)\S/,
+  'the name of a group that not everybody is in',
+  'team-a',
+);
 
 const MAP: Expectation<JsonRecord> = { accepts: isRecord, description: 'an object', example: {} };
 
@@ -134,6 +164,9 @@ const EXPECTATIONS: { readonly [Name in keyof Settings]-?: Expectation<Settings[
     secret: true,
   },
   helmValues: MAP,
+  guardrails: oneOf(['enforce', 'warn', 'off']),
+  platformUsers: listOf(matching(/^\S/, 'the name of a user', 'system:serviceaccount:velero:velero')),
+  platformGroups: listOf(GROUP),
 };
 
 export const SETTING_NAMES = Object.keys(EXPECTATIONS) as (keyof Settings)[];
@@ -149,6 +182,9 @@ export const DEFAULT_SETTINGS: ResolvedSettings = {
   chartRepoUrl: CROSSPLANE_CHART_REPO,
   // The chart activates every managed kind by default, and activation cannot be undone.
   helmValues: { provider: { defaultActivations: [] } },
+  guardrails: 'enforce',
+  platformUsers: [],
+  platformGroups: [],
 };
 
 function versionMistake(name: string, version: string): { rule: string; message: string; fix: string } | undefined {

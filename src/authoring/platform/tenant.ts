@@ -2,9 +2,10 @@ import { CROSSPLANE_NAMESPACE } from '../../base/crossplane/releases';
 import { isDnsLabel } from '../../base/names';
 import { sha256 } from '../../base/text';
 import { addFinding, freeId, rememberSite } from '../../synth/construct-findings';
-import { checkKnownProps, checkOptionalProp, checkProp, dnsLabel, FLAG, listOf, matching } from '../resource/props';
+import { checkKnownProps, checkOptionalProp, checkProp, dnsLabel, FLAG, listOf } from '../resource/props';
 import { ClusterChart } from './chart';
 import type { Cluster } from './cluster';
+import { GROUP } from './settings';
 
 export interface TenantProps {
   /**
@@ -35,13 +36,6 @@ export interface TenantProps {
    */
   readonly namespaceLabels?: Readonly<Record<string, string>>;
 }
-
-// Everybody is in these, so they would give the tenant's rights away.
-const GROUP = matching(
-  /^(?!system:(?:authenticated|unauthenticated|serviceaccounts)$)\S/,
-  'the name of a group that not everybody is in',
-  'team-a',
-);
 
 function nameMistake(cluster: Cluster, name: string): { rule: string; message: string; fix: string } | undefined {
   if (cluster.tenants.has(name)) {

@@ -61,5 +61,6 @@ export function projectSpec(unit: Omit<Unit, 'wave' | 'name'>, managedKinds: rea
     return { ...open, destinations: [{ server: IN_CLUSTER, namespace: '*' }], clusterResourceWhitelist: ANYTHING };
   }
   const providerGroups = ['*.crossplane.io', '*.upbound.io', ...managedKinds.map(groupOf)];
-  return { ...open, namespaceResourceBlacklist: distinct(providerGroups.map((group) => ({ group, kind: '*' }))) };
+  const forbidden = [{ group: '*', kind: 'ProviderConfig' }, ...providerGroups.map((group) => ({ group, kind: '*' }))];
+  return { ...open, namespaceResourceBlacklist: distinct(forbidden) };
 }

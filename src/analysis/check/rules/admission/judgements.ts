@@ -2,7 +2,7 @@ import { CROSSPLANE_NAMESPACE } from '../../../../base/crossplane/releases';
 import type { KubeObject } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
 import { Admission } from '../../../admission/admission';
-import type { AdmissionRequest, AdmissionResult, AdmissionUser } from '../../../admission/types';
+import type { AdmissionRequest, AdmissionResult } from '../../../admission/types';
 import { serviceAccountUser } from '../../../admission/user';
 import { composedIn } from '../../composed';
 import { isComposed } from '../../rule';
@@ -15,21 +15,20 @@ export interface Judgement {
 
 const EVERYTHING = [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }];
 const CROSSPLANE = serviceAccountUser(CROSSPLANE_NAMESPACE, 'crossplane');
-const ADMIN: AdmissionUser = { name: 'admin', groups: ['system:masters'] };
 
 function objectsOf(cluster: ClusterView | undefined, kind: string): KubeObject[] {
   return cluster ? [...cluster.all(kind).map(({ object }) => object), ...objectsOf(cluster.outside, kind)] : [];
 }
 
-/** Each object is created by whoever would apply it. For a loose file that is nobody special. */
+/** Crossplane creates what is composed, and a stock Argo CD all that is written. */
 function requestFor(manifest: Manifest, cluster: ClusterView): AdmissionRequest {
   const { object } = manifest;
   if (isComposed(manifest)) return { object, user: CROSSPLANE };
   const placement = cluster.deployment.placementOf(manifest);
-  if (!placement?.unit) return { object, user: cluster.complete ? ADMIN : undefined };
-  const argocd = placement.unit.manifest.object.metadata?.namespace ?? 'argocd';
+  const namespace = placement?.namespace ?? object.metadata?.namespace;
+  const argocd = placement?.unit?.manifest.object.metadata?.namespace ?? 'argocd';
   return {
-    object: { ...object, metadata: { ...object.metadata, namespace: placement.namespace } },
+    object: { ...object, metadata: { ...object.metadata, namespace } },
     user: { ...serviceAccountUser(argocd, 'argocd-application-controller'), rules: EVERYTHING },
   };
 }
