@@ -99,18 +99,23 @@ export class TemplateDocument implements Blueprint {
       const inside = memberAt({ options, origins: [] }, way, line);
       return originsOf(inside).map((origin) => ({ origin, line, inBulk: true }));
     });
-    return [...this.influencesOn(this.configLeaves), ...bulk];
+    // Left out, a resource's own reference falls back to the default config. Of a wrapped object we do not know that.
+    const hasDefault = (leaf: Leaf): boolean => leaf.path[1] === 'providerConfigRef';
+    const wrapped = this.configLeaves.filter((leaf) => !hasDefault(leaf));
+    return [...this.influencesOn(this.configLeaves.filter(hasDefault)), ...this.influencesOn(wrapped, false), ...bulk];
   }
 
   /** The values among these leaves, and the conditions whose arms do not say the same. */
-  public influencesOn(leaves: readonly Leaf[]): Influence[] {
+  public influencesOn(leaves: readonly Leaf[], absenceCounts = true): Influence[] {
     const under = new Map<Guard, Leaf[]>();
     for (const leaf of leaves) for (const guard of this.ownGuards(leaf)) append(under, guard, leaf);
     const arms = groupBy(under.keys(), ({ control }) => control);
     const differing = new Set(
       [...arms.values()]
         .filter(
-          (guards) => guards.length < 2 || new Set(guards.map((guard) => summary(under.get(guard) ?? []))).size > 1,
+          (guards) =>
+            (absenceCounts && guards.length < 2) ||
+            new Set(guards.map((guard) => summary(under.get(guard) ?? []))).size > 1,
         )
         .flat(),
     );

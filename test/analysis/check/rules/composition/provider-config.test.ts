@@ -15,6 +15,12 @@ import {
 
 const RULE = 'identity/claim-picks-config';
 const named = (name: string) => bucket(`  providerConfigRef:\n    kind: ClusterProviderConfig\n    name: ${name}`);
+const wrapping = (spec: string) =>
+  resource(
+    'kubernetes.m.crossplane.io/v1alpha1 Object',
+    'o',
+    `spec:\n  forProvider:\n    manifest:\n      spec:\n        ${spec}`,
+  );
 const ofTemplate = (text: string, definition: object = xrd()) => check(RULE, [definition, composition(template(text))]);
 
 describe('a template', () => {
@@ -31,6 +37,7 @@ describe('a template', () => {
       'spec.account',
     ],
     ['part of a name', named('"team-{{ $xr.metadata.name }}"'), 'metadata.name'],
+    ['a wrapped object', wrapping('providerConfigRef: {name: {{ $xr.spec.account }} }'), 'spec.account'],
     ['a label', named('{{ index $xr.metadata.labels "a.b/team" }}'), 'metadata.labels["a.b/team"]'],
     [
       'a label that only looks like the namespace',
@@ -143,6 +150,10 @@ describe('a template', () => {
       ),
     ],
     ['a refusal that follows it', `${named('a').trimEnd()}{{ if $xr.spec.prod }}{{ fail $xr.spec.account }}{{ end }}`],
+    [
+      'a wrapped object that may need no config',
+      wrapping('{{ if $xr.spec.prod }}providerConfigRef: {name: a}{{ end }}'),
+    ],
     ['a comment', named('a # not {{ $xr.spec.account }}')],
     [
       'text in a block scalar',
