@@ -4,6 +4,7 @@ import { javascript, typescript } from 'projen';
 const ENTRY_POINTS: Record<string, string> = {
   '': 'src/index',
   '/resource': 'src/authoring/resource/index',
+  '/testing': 'src/testing/index',
   '/argocd': 'imports/argoproj.io',
   '/crossplane/apiextensions': 'imports/apiextensions.crossplane.io',
   '/crossplane/pkg': 'imports/pkg.crossplane.io',
