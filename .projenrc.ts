@@ -50,6 +50,7 @@ const project = new typescript.TypeScriptProject({
   depsUpgrade: false,
   sampleCode: false,
   deps: [
+    'chokidar@^4.0.3',
     'undici@^7.16.0',
     'tar@^7.5.0',
     '@kubernetes/client-node@^1.4.0',
