@@ -1,13 +1,4 @@
-import {
-  CompositeApi,
-  EksCluster,
-  GkeCluster,
-  Platform,
-  type PlatformProps,
-  schema as s,
-  steps,
-  Tenant,
-} from 'crosswave';
+import { EksCluster, GkeCluster, IamRoleApi, Platform, type PlatformProps, Tenant } from 'crosswave';
 
 /** Two clusters, one API, and a synthetic claim on each. */
 export function createPilot(props: Partial<PlatformProps> = {}): Platform {
@@ -25,29 +16,21 @@ export function createPilot(props: Partial<PlatformProps> = {}): Platform {
     region: 'europe-west4',
   });
 
-  const accounts = new CompositeApi(platform, 'workload-account', {
+  // A claim asks for access by name. Only the platform says what a name grants.
+  const roles = new IamRoleApi(platform, 'iam-role', {
     group: 'platform.acme.io',
-    kind: 'WorkloadAccount',
-    version: 'v1alpha1',
-    spec: { serviceAccountName: s.string({ immutable: true }) },
-  });
-  const template = `---
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  name: {{ quote .observed.composite.resource.spec.serviceAccountName }}
-  annotations:
-    gotemplating.fn.crossplane.io/composition-resource-name: service-account
-`;
-  accounts.usePipeline('any', {
-    steps: [steps.goTemplating({ template }), steps.autoReady()],
-    composes: [{ apiVersion: 'v1', kind: 'ServiceAccount' }],
+    access: {
+      'read-artifacts': {
+        aws: [{ actions: ['s3:GetObject'], resources: ['arn:aws:s3:::acme-artifacts/*'] }],
+        gcp: [{ role: 'roles/storage.objectViewer', bucket: 'acme-artifacts' }],
+      },
+    },
   });
 
   for (const cluster of [eks, gke]) {
-    cluster.offer(accounts);
+    cluster.offer(roles);
     const canary = new Tenant(cluster, 'canary', { synthetic: true });
-    accounts.claim(canary, 'smoke', { serviceAccountName: 'smoke' });
+    roles.claim(canary, 'smoke', { serviceAccountName: 'smoke', access: ['read-artifacts'] });
   }
   return platform;
 }

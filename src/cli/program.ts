@@ -10,7 +10,9 @@ function createProgram(): Command {
     .option('--debug', 'print stack traces')
     .showHelpAfterError('(add --help for usage)')
     .exitOverride();
-  for (const name of readdirSync(join(__dirname, 'commands')).sort()) {
+  const commands = join(__dirname, 'commands');
+  for (const name of readdirSync(commands).sort()) {
+    if (!readdirSync(join(commands, name)).some((file) => file.startsWith('define.'))) continue;
     (require(`./commands/${name}/define`) as { define: DefineCommand }).define(program);
   }
   return program;

@@ -1,34 +1,75 @@
+import type { Rule } from '../analysis/check';
+import { judge } from '../analysis/check/judge';
+import { rulesWith } from '../analysis/check/table';
+import type { ClusterView } from '../analysis/check/view';
+import { objectSharer, viewsOf } from '../analysis/check/views';
 import type { SchemaRegistry } from '../analysis/schema/registry';
-import { validateObject } from '../analysis/schema/validate';
 import type { Finding } from '../base/manifest/finding';
-import { formatFieldPath, identityOf, refOf } from '../base/manifest/object';
+import { type Manifest, manifestOf, type ReadResult, readManifestsInMemory } from '../base/manifest/read';
 import { placeOf } from './construct-findings';
+import type { Layout } from './layout';
 import type { PlacedObject } from './output';
 
-/** Finds what the API server would refuse in one cluster's objects. */
-export function checkOutput(objects: readonly PlacedObject[], schemas: SchemaRegistry): Finding[] {
-  const registry = schemas.with(objects.map(({ object }) => object));
-  const seen = new Map<string, PlacedObject>();
-  const findings: Finding[] = [];
-  for (const placed of objects) {
-    const { object, construct } = placed;
-    const report = (finding: Omit<Finding, 'severity'>): void =>
-      void findings.push({ severity: 'error', ...placeOf(construct), object: refOf(object), ...finding });
+/** Stands for the output folder in the paths that rules see. */
+const ROOT = 'dist';
+const MENTIONED_FILE = new RegExp(`\\((${ROOT}/[^()\\s]+)\\)`, 'g');
 
-    const first = seen.get(identityOf(object));
-    if (first) {
-      report({
-        rule: 'schema/duplicate-object',
-        message: `${first.construct.node.path} makes the same object.`,
-        fix: 'Give one of them another id or name.',
-      });
-    }
-    seen.set(identityOf(object), first ?? placed);
+/** Runs `crosswave check` on clusters that are not written yet. */
+export class OutputCheck {
+  private readonly views = new Map<ClusterView, string>();
+  private readonly sources = new Map<string, PlacedObject['construct']>();
+  private readonly share = objectSharer();
+  /** Most clusters have the same files that hold no object, such as the patch for argocd-cm. */
+  private readonly texts = new Map<string, ReadResult>();
 
-    const definition = registry.find(object);
-    for (const { kind, path, message, fix } of definition ? validateObject(object, definition) : []) {
-      if (kind !== 'not-checked') report({ rule: `schema/${kind}`, field: formatFieldPath(path), message, fix });
-    }
+  constructor(
+    private readonly schemas: SchemaRegistry,
+    private readonly ownRules?: readonly Rule[],
+  ) {}
+
+  public add(cluster: string, { objects, files }: Pick<Layout, 'objects' | 'files'>): void {
+    const folder = `${ROOT}/${cluster}`;
+    const manifests: Manifest[] = objects.map(({ object, construct, path }) => {
+      this.sources.set(`${folder}/${path}`, construct);
+      return manifestOf(object, `${folder}/${path}`);
+    });
+    const others = this.read([...files].filter(([path]) => !this.sources.has(`${folder}/${path}`)));
+    const moved = <T extends { readonly file?: string }>(each: T): T => ({ ...each, file: `${folder}/${each.file}` });
+    const input: ReadResult = {
+      manifests: [...manifests, ...others.manifests.map(moved)],
+      skipped: others.skipped.map(moved),
+      findings: [],
+      files: Array.from(files.keys(), (path) => `${folder}/${path}`),
+    };
+    for (const view of viewsOf(input, [], this.schemas, { paths: [ROOT], share: this.share }))
+      this.views.set(view, cluster);
   }
-  return findings;
+
+  /**
+   * What is wrong in each cluster that was added, and between them, at the construct that it came from. A construct with
+   * an error in `known` would only have it repeated in other words, and is passed over.
+   */
+  public findings(known: readonly Finding[]): Finding[] {
+    const faulty = new Set(known.flatMap(({ severity, path }) => (severity === 'error' && path ? path : [])));
+    return judge(rulesWith(this.ownRules), [...this.views.keys()])
+      .filter(({ suppressedFor }) => !suppressedFor)
+      .map(({ finding, cluster }) => {
+        const source = this.sources.get(finding.file ?? '');
+        const message = finding.message.replace(MENTIONED_FILE, (mention, file: string) => {
+          const other = this.sources.get(file);
+          return other ? `(${other.node.path})` : mention;
+        });
+        const place = source && { file: undefined, line: undefined, ...placeOf(source) };
+        return { ...finding, ...place, message, cluster: this.views.get(cluster) };
+      })
+      .filter(({ path }) => !faulty.has(path ?? ''));
+  }
+
+  private read(files: readonly (readonly [string, string])[]): ReadResult {
+    const yaml = files.filter(([path]) => /\.ya?ml$/.test(path));
+    const key = JSON.stringify(yaml);
+    const result = this.texts.get(key) ?? readManifestsInMemory(new Map(yaml));
+    this.texts.set(key, result);
+    return result;
+  }
 }

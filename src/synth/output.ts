@@ -1,4 +1,5 @@
 import type { ApiObject } from 'cdk8s';
+import type { Rule } from '../analysis/check';
 import type { SchemaRegistry } from '../analysis/schema/registry';
 import type { Finding } from '../base/manifest/finding';
 import type { KubeObject } from '../base/manifest/object';
@@ -28,6 +29,7 @@ export interface PlatformSource {
   /** Findings that belong to no one cluster. */
   readonly findings: readonly Finding[];
   readonly schemas: SchemaRegistry;
+  readonly rules?: readonly Rule[];
   readonly clusters: readonly ClusterSource[];
 }
 

@@ -5,7 +5,7 @@ import { applyPlans } from '../base/files/apply-plans';
 import { readFolderManifest } from '../base/files/folder-manifest';
 import { type FolderPlan, isStale, planFolder } from '../base/files/owned-folder';
 import { type Finding, FindingsError, hasErrors } from '../base/manifest/finding';
-import { checkOutput } from './check-output';
+import { OutputCheck } from './check-output';
 import { layOut } from './layout';
 import type { ClusterSource, PlatformSource } from './output';
 
@@ -96,26 +96,26 @@ function distinct(findings: readonly Finding[]): Finding[] {
   });
 }
 
-/** Renders and checks one cluster at a time, then writes all of them or none. */
+/** Renders one cluster at a time, checks them together, then writes all of them or none. */
 export function synthesize(platform: PlatformSource, request: SynthRequest): SynthResult {
   const { outdir } = request;
   const selected = select(platform, request.clusters);
   const findings = [...platform.findings];
   const folders = new Map<string, Map<string, string>>();
+  const check = new OutputCheck(platform.schemas, platform.rules);
 
   for (const [index, cluster] of selected.entries()) {
     const output = cluster.output();
     if (output) {
       const { objects, files, findings: unwritable } = layOut(output);
       const found = [...output.findings, ...unwritable];
-      // A construct with bad props would only have its mistake repeated in other words.
-      const faulty = new Set(found.filter(({ severity }) => severity === 'error').map(({ path }) => path));
-      found.push(...checkOutput(objects, platform.schemas).filter(({ path }) => !faulty.has(path)));
+      check.add(cluster.name, { objects, files });
       for (const finding of found) findings.push({ ...finding, cluster: cluster.name });
       folders.set(cluster.name, files);
     }
     request.onProgress?.(index + 1, selected.length);
   }
+  findings.push(...check.findings(findings));
   if (hasErrors(findings)) throw new FindingsError(distinct(findings));
 
   const clusters = [...folders.keys()];

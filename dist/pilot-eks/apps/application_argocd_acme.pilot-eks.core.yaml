@@ -20,6 +20,8 @@ spec:
       helm:
         releaseName: crossplane
         valuesObject:
+          args:
+            - "--enable-provider-deletion-protection"
           provider:
             defaultActivations: []
       repoURL: https://charts.crossplane.io/stable

@@ -14,6 +14,10 @@ spec:
     - kind: Namespace
       name: crossplane-system
       group: ""
+    - kind: ValidatingAdmissionPolicy
+      group: admissionregistration.k8s.io
+    - kind: ValidatingAdmissionPolicyBinding
+      group: admissionregistration.k8s.io
     - kind: CompositeResourceDefinition
       group: apiextensions.crossplane.io
     - kind: Composition

@@ -18,7 +18,7 @@ spec:
     - namespace: canary
       server: https://kubernetes.default.svc
   namespaceResourceWhitelist:
-    - kind: WorkloadAccount
+    - kind: IamRole
       group: platform.acme.io
     - kind: Role
       group: rbac.authorization.k8s.io

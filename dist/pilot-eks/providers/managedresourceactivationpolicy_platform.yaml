@@ -5,4 +5,5 @@ metadata:
   name: platform
 spec:
   activate:
+    - rolepolicies.iam.aws.m.upbound.io
     - roles.iam.aws.m.upbound.io

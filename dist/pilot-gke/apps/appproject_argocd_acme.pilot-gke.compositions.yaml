@@ -14,10 +14,16 @@ spec:
     - kind: Namespace
       name: crossplane-system
       group: ""
+    - kind: ValidatingAdmissionPolicy
+      group: admissionregistration.k8s.io
+    - kind: ValidatingAdmissionPolicyBinding
+      group: admissionregistration.k8s.io
     - kind: CompositeResourceDefinition
       group: apiextensions.crossplane.io
     - kind: Composition
       group: apiextensions.crossplane.io
+    - kind: ClusterRole
+      group: rbac.authorization.k8s.io
   destinations:
     - namespace: crossplane-system
       server: https://kubernetes.default.svc

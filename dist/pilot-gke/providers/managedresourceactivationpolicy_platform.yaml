@@ -5,4 +5,6 @@ metadata:
   name: platform
 spec:
   activate:
+    - bucketiammembers.storage.gcp.m.upbound.io
+    - serviceaccountiammembers.cloudplatform.gcp.m.upbound.io
     - serviceaccounts.cloudplatform.gcp.m.upbound.io

@@ -5,11 +5,13 @@ import type { KubeObject } from '../../base/manifest/object';
 import { addFinding, freeId, inheritPlace, rememberSite } from '../../synth/construct-findings';
 import { captureSite } from '../../synth/source-site';
 import { CLOUDS, type Target } from '../clouds/clouds';
+import type { ControllerNeeds } from '../clouds/permissions';
+import { compose, type ComposeFunction } from '../compose/compose';
 import type { ClaimSpec, Fields } from '../compose/schema';
 import { NEVER_DELETE } from '../delivery/delivery';
 import type { ClusterChart } from '../platform/chart';
 import type { Cluster } from '../platform/cluster';
-import { type Installation, type KindSource, type Offerable, usedKind } from '../platform/needs';
+import { type Installation, type KindSource, type Offerable, usedKind, usedKindOf } from '../platform/needs';
 import { Platform } from '../platform/platform';
 import type { Kind } from '../resource/kind';
 import { addClaim, type ClaimOptions } from './claim';
@@ -19,6 +21,7 @@ import {
   addAsGiven,
   addComposition,
   apiName,
+  compiledPipeline,
   compositionOf,
   functionsCalledBy,
   type Implementation,
@@ -66,6 +69,7 @@ export class CompositeApi<
   public readonly KIND: Kind;
   private readonly definition: ApiDefinition;
   private readonly implementations = new Map<Target, Implementation>();
+  private readonly controllerNeeds: ControllerNeeds[] = [];
   private isInstalled = false;
 
   constructor(scope: Construct, id: string, props: CompositeApiProps<Spec, Status>) {
@@ -73,6 +77,31 @@ export class CompositeApi<
     rememberSite(this);
     this.definition = props instanceof Existing ? props.definition : defineApi(this, props);
     this.KIND = this.definition.type;
+  }
+
+  /**
+   * Implements the API on the clusters of one cloud, or on `'any'` other. `describe` runs once, now, on symbolic values,
+   * and is compiled to a template for function-go-templating.
+   */
+  public compose<On extends Target>(on: On, describe: ComposeFunction<On, Spec, Status>): void {
+    const { schemas, resolvers } = Platform.of(this);
+    const context = {
+      id: `${this.node.id}[${on}]`,
+      on: on in CLOUDS ? on : ('any' as const),
+      api: this.KIND,
+      schemas,
+      resolvers,
+    };
+    const { template, objects } = compose(this, context, this.definition.schema, describe);
+    this.implement(on, {
+      composes: objects.map((object) => usedKindOf(object, schemas, this)),
+      compositionsFor: (cluster) => [compositionOf(this.KIND, compiledPipeline(template, cluster, this.KIND))],
+    });
+  }
+
+  /** Declares what the controller needs in the cloud for this API, beyond what follows from the kinds it composes. */
+  public needs(needs: ControllerNeeds): void {
+    this.controllerNeeds.push(needs);
   }
 
   /** Implements the API with a pipeline that is written out, on the clusters of one cloud or on `'any'` other. */
@@ -108,7 +137,12 @@ export class CompositeApi<
       ...compositions.map((one) => addComposition(cluster.compositions, one)),
     ];
     for (const object of objects) inheritPlace(object, this);
-    return { api: this, composes: implementation?.composes ?? [], functions: compositions.flatMap(functionsCalledBy) };
+    return {
+      api: this,
+      composes: implementation?.composes ?? [],
+      functions: compositions.flatMap(functionsCalledBy),
+      needs: this.controllerNeeds,
+    };
   }
 
   /** Deleting an XRD deletes every claim of its kind. */

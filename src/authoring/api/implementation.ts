@@ -1,12 +1,14 @@
 import type { Construct } from 'constructs';
 import { Composition, type CompositionProps } from '../../../imports/apiextensions.crossplane.io';
 import { groupOf, type KubeObject, listAt, stringAt } from '../../base/manifest/object';
+import { addFinding } from '../../synth/construct-findings';
+import type { CompiledTemplate } from '../compose/compile';
 import { inWave } from '../delivery/delivery';
 import type { Cluster } from '../platform/cluster';
 import type { UsedKind } from '../platform/needs';
 import { CustomResource } from '../resource/custom-resource';
 import type { Kind } from '../resource/kind';
-import type { PipelineStep } from './steps';
+import { type PipelineStep, steps } from './steps';
 
 /** How an API is made real on some clusters. */
 export interface Implementation {
@@ -29,6 +31,22 @@ export function compositionOf(type: Kind, pipeline: readonly PipelineStep[]): Ku
     ...props,
     metadata: { name: apiName(type) },
   };
+}
+
+/** One template step, then auto-ready: a second template step would reset the claim's readiness. */
+export function compiledPipeline(template: CompiledTemplate | undefined, cluster: Cluster, type: Kind): PipelineStep[] {
+  const { facts } = cluster;
+  const missing = template?.facts.find((name) => facts[name] === undefined);
+  if (missing !== undefined && !cluster.account) {
+    addFinding(cluster, {
+      rule: 'cluster/no-account',
+      message: `${type.kind} reads the cluster's ${missing}, and a cluster with no cloud has none.`,
+      fix: 'Offer it only on clusters that run on a cloud.',
+    });
+  }
+  const rendering =
+    template && missing === undefined ? [steps.goTemplating({ step: 'compose', template: template.bind(facts) })] : [];
+  return [...rendering, steps.autoReady()];
 }
 
 export function functionsCalledBy(composition: KubeObject): string[] {

@@ -31,11 +31,16 @@ export type Expression =
   /** A function of Go's templates or of Sprig. */
   | { readonly op: 'call'; readonly name: string; readonly args: readonly Expression[]; readonly schema: Schema }
   | { readonly op: 'named'; readonly hint: string; readonly value: Expression }
+  /** Absent unless `test` holds. */
+  | { readonly op: 'onlyIf'; readonly test: Expression; readonly value: Expression }
   | { readonly op: 'isSet'; readonly value: Expression }
   | { readonly op: 'orElse'; readonly value: Expression; readonly fallback: Expression }
   | { readonly op: 'map'; readonly list: Expression; readonly variable: Variable; readonly body: Expression };
 
 export const STRING: Schema = { type: 'string' };
+/** Told apart from `STRING` by identity, so that names need no more cleaning than their form asks. */
+export const DNS_LABEL: Schema = { type: 'string' };
+export const DNS_SUBDOMAIN: Schema = { type: 'string' };
 export const BOOLEAN: Schema = { type: 'boolean' };
 
 export function literal(value: string | number | boolean | null): Expression {
@@ -66,6 +71,7 @@ export function schemaOf(expression: Expression): Schema {
     case 'text':
       return STRING;
     case 'named':
+    case 'onlyIf':
       return schemaOf(expression.value);
     case 'isSet':
       return BOOLEAN;
@@ -95,6 +101,8 @@ export function operandsOf(expression: Expression): readonly Expression[] {
       return [expression.value];
     case 'orElse':
       return [expression.value, expression.fallback];
+    case 'onlyIf':
+      return [expression.test, expression.value];
     case 'map':
       return [expression.list, expression.body];
   }
@@ -105,7 +113,13 @@ export function readsOf(expression: Expression): Read[] {
 }
 
 export function isOptional(expression: Expression): boolean {
-  return expression.op === 'read' ? expression.optional : expression.op === 'orElse' && isOptional(expression.fallback);
+  if (expression.op === 'read') return expression.optional;
+  if (expression.op === 'orElse') return isOptional(expression.fallback) && mayBeAbsent(expression.value);
+  return expression.op === 'onlyIf';
+}
+
+export function mayBeAbsent(expression: Expression): boolean {
+  return isOptional(expression) || awaitedReads(expression).length > 0;
 }
 
 export type ObservedRead = Read & { readonly root: { readonly resource: ApiObject } };

@@ -53,7 +53,11 @@ export function concat(pieces: readonly unknown[]): Ref<string> {
 
 /** A JSON document, such as an IAM policy, as a string. A member that the claim leaves out is left out. */
 export function json(document: object): Ref<string> {
-  return result('json', call('toJson', STRING, operand('json', document)), () => JSON.stringify(document));
+  const expression = call('toJson', STRING, operand('json', document));
+  // Even with no reference in it, a reviewer reads the template's form more easily than one escaped string.
+  return Recording.isActive()
+    ? refTo(expression, 'json(…)')
+    : result('json', expression, () => JSON.stringify(document));
 }
 
 /** The value, or the fallback where the claim leaves it out. `false`, `0` and `''` are values. */

@@ -17,6 +17,11 @@ export interface Use {
   readonly label: string;
   readonly site: SourceSite;
   used: boolean;
+  token?: string;
+}
+
+export function stop(rule: string, message: string, fix: string): never {
+  throw new ComposeError({ rule, message, fix });
 }
 
 let current: Recording | undefined;
@@ -25,6 +30,10 @@ let tokenCount = 0;
 
 /** What one run of a `compose` function has read. */
 export class Recording {
+  public static isActive(): boolean {
+    return current !== undefined;
+  }
+
   public static current(): Recording {
     if (current) return current;
     throw new ComposeError({
@@ -55,9 +64,9 @@ export class Recording {
   }
 
   public stringToken(use: Use): string {
-    const token = stringToken(++tokenCount);
-    this.tokens.set(token, use);
-    return token;
+    use.token ??= stringToken(++tokenCount);
+    this.tokens.set(use.token, use);
+    return use.token;
   }
 
   public numberToken(use: Use): number {

@@ -8,7 +8,8 @@ import { ComposeError, Recording, type Use } from './recording';
 const uses = new WeakMap<object, { readonly use: Use; readonly recording: Recording }>();
 
 const LOOP = 'Use `scope.forEach(list, (item) => …)` for resources, or `mapList(list, (item) => …)` for values.';
-const CONDITION = 'Use `scope.when(condition, () => …)`, `choose(condition, a, b)` or `orElse(value, fallback)`.';
+export const CONDITION_FORMS =
+  'Use `scope.when(condition, () => …)`, `choose(condition, a, b)` or `orElse(value, fallback)`.';
 
 /** The form to use for what people try first. */
 const FORMS: readonly (readonly [RegExp, string])[] = [
@@ -93,24 +94,6 @@ function useOf(handle: object): Use {
 
 export function labelOf(value: unknown): string {
   return isRef(value) ? useOf(value).label : 'The value';
-}
-
-export function unusedMistake({ label }: Use): ComposeError['mistake'] {
-  return {
-    rule: 'compose/unused',
-    message:
-      `${label} is read but never reaches a resource. It has no value yet, so to JavaScript it is always true, ` +
-      'and equal to nothing.',
-    fix: `${CONDITION} Pass a token on unchanged. If the value is not needed, do not read it.`,
-  };
-}
-
-export function operatorMistake(label: string, operator: string): ComposeError['mistake'] {
-  return {
-    rule: 'compose/not-a-value',
-    message: `${label} has no value until Crossplane runs the composition, so \`${operator}\` always takes it for true.`,
-    fix: CONDITION,
-  };
 }
 
 function textExpression(value: string): Expression {

@@ -38,6 +38,14 @@ export type ClaimSpec<F extends Fields> = Shape<F, 'given', 'required'>;
 /** The same once the API server has applied the defaults. */
 export type DefaultedSpec<F extends Fields> = Shape<F, 'seen', 'required' | 'defaulted'>;
 
+/** What a composition may report. */
+export type StatusOf<F extends Fields> = DeepPartial<Shape<F, 'given', never>>;
+type DeepPartial<T> = T extends readonly unknown[]
+  ? T
+  : T extends object
+    ? { readonly [Key in keyof T]?: DeepPartial<T[Key]> }
+    : T;
+
 export interface CelRule {
   /** CEL over `self`, such as `self.min <= self.max`. */
   readonly rule: string;

@@ -1,9 +1,10 @@
 import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type { SchemaRegistry } from '../../analysis/schema/registry';
-import { isProviderOwnKind } from '../../base/crossplane/managed';
+import { isProviderOwnKind, type Lifecycle } from '../../base/crossplane/managed';
 import { providerOfGroup } from '../../base/crossplane/packages';
 import { groupOf } from '../../base/manifest/object';
+import type { ControllerNeeds } from '../clouds/permissions';
 import { CustomResource } from '../resource/custom-resource';
 import type { Kind, ManagedKind } from '../resource/kind';
 import { ManagedResource } from '../resource/managed-resource';
@@ -20,6 +21,8 @@ export interface UsedKind {
   readonly plural?: string;
   readonly isManaged: boolean;
   readonly package?: string;
+  /** Known where the kind comes from a construct. */
+  readonly lifecycle?: Lifecycle;
   /** Where a mistake about it is reported. */
   readonly usedBy: IConstruct;
 }
@@ -30,6 +33,7 @@ export interface Installation {
   readonly composes: readonly UsedKind[];
   /** The names by which its pipelines call functions. */
   readonly functions: readonly string[];
+  readonly needs: readonly ControllerNeeds[];
 }
 
 /** An API that a cluster can offer. */
@@ -67,5 +71,5 @@ export function usedKind(source: KindSource, usedBy: IConstruct, schemas: Schema
 
 export function usedKindOf(object: ApiObject, schemas: SchemaRegistry, usedBy: IConstruct = object): UsedKind {
   const used = usedKind(object instanceof CustomResource ? object.type : object, usedBy, schemas);
-  return object instanceof ManagedResource ? { ...used, isManaged: true } : used;
+  return object instanceof ManagedResource ? { ...used, isManaged: true, lifecycle: object.lifecycle } : used;
 }

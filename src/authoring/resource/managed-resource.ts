@@ -49,6 +49,13 @@ export interface ManagedResourceProps<ForProvider, InitProvider> {
    */
   readonly writeConnectionSecretToRef?: Members<{ readonly name: string; readonly namespace?: string }>;
 
+  /**
+   * The id that this resource had before. The object and the cloud resource keep the names that came from it.
+   *
+   * @default - it was never renamed
+   */
+  readonly formerId?: string;
+
   /** @default - only a name */
   readonly metadata?: Members<ResourceMetadata>;
 }
@@ -61,6 +68,7 @@ const PROPS = [
   'lifecycle',
   'externalName',
   'namePart',
+  'formerId',
   'writeConnectionSecretToRef',
   'metadata',
 ] satisfies (keyof AnyProps)[];
@@ -90,7 +98,8 @@ export class ManagedResource<AtProvider = unknown> extends CustomResource {
   public readonly lifecycle: Lifecycle;
   private readonly placement: Placement;
 
-  constructor(scope: Construct, id: string, kind: ManagedKind, props: AnyProps) {
+  constructor(scope: Construct, currentId: string, kind: ManagedKind, props: AnyProps) {
+    const id = props.formerId ?? currentId;
     const { metadata, externalName, namePart, initProvider, writeConnectionSecretToRef } = props;
     const lifecycle = props.lifecycle ?? defaultLifecycle(kind);
     const forProvider = (props.forProvider ?? {}) as JsonRecord;

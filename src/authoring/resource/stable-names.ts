@@ -31,10 +31,11 @@ function standsForObject(construct: IConstruct): boolean {
 }
 
 /** The construct's id, after those of the objects that it is part of. Constructs that only group do not count. */
-export function stableId(construct: IConstruct): string {
+export function stableId(construct: IConstruct, rename = (id: string): string => id): string {
   const owner = ownerOf(construct);
   const parents = owner.node.scopes.slice(0, -1).filter((scope) => !Chart.isChart(scope) && standsForObject(scope));
-  return parents.length === 0 ? ownId(owner) : kebabCase([...parents, owner].map(ownId).join('-'));
+  const ids = [...parents, owner].map((part) => rename(ownId(part)));
+  return parents.length === 0 ? ids.join('') : kebabCase(ids.join('-'));
 }
 
 /** Replaces the path hashes in cdk8s-plus's pod labels and selectors. `valueFor` gets the workload's object. */

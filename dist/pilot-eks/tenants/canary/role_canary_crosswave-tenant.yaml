@@ -8,7 +8,7 @@ rules:
   - apiGroups:
       - platform.acme.io
     resources:
-      - workloadaccounts
+      - iamroles
     verbs:
       - get
       - list
@@ -21,6 +21,15 @@ rules:
       - ""
     resources:
       - serviceaccounts
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - iam.aws.m.upbound.io
+    resources:
+      - rolepolicies
+      - roles
     verbs:
       - get
       - list

@@ -84,6 +84,20 @@ configs:
         end
       end
       return { status = "Healthy" }
+    resource.customizations.health.cloudplatform.gcp.m.upbound.io_ServiceAccountIAMMember: |
+      local status = obj.status or {}
+      local conditions = {}
+      for _, condition in ipairs(status.conditions or {}) do conditions[condition.type] = condition end
+
+      local failure = conditions.Synced or {}
+      if failure.status == "False" then return { status = "Degraded", message = failure.message or failure.reason } end
+      for _, name in ipairs({ "Ready" }) do
+        local condition = conditions[name] or {}
+        if condition.status ~= "True" then
+          return { status = "Progressing", message = condition.message or ("Waiting for " .. name) }
+        end
+      end
+      return { status = "Healthy" }
     resource.customizations.health.pkg.crossplane.io_Configuration: |
       local status = obj.status or {}
       local conditions = {}
@@ -126,7 +140,7 @@ configs:
         end
       end
       return { status = "Healthy" }
-    resource.customizations.health.platform.acme.io_WorkloadAccount: |
+    resource.customizations.health.platform.acme.io_IamRole: |
       local status = obj.status or {}
       local conditions = {}
       for _, condition in ipairs(status.conditions or {}) do conditions[condition.type] = condition end
@@ -138,6 +152,20 @@ configs:
         if first == nil or resource < first then first = resource end
       end
       if first then return { status = "Degraded", message = first .. ": " .. status.resourceErrors[first] } end
+      for _, name in ipairs({ "Ready" }) do
+        local condition = conditions[name] or {}
+        if condition.status ~= "True" then
+          return { status = "Progressing", message = condition.message or ("Waiting for " .. name) }
+        end
+      end
+      return { status = "Healthy" }
+    resource.customizations.health.storage.gcp.m.upbound.io_BucketIAMMember: |
+      local status = obj.status or {}
+      local conditions = {}
+      for _, condition in ipairs(status.conditions or {}) do conditions[condition.type] = condition end
+
+      local failure = conditions.Synced or {}
+      if failure.status == "False" then return { status = "Degraded", message = failure.message or failure.reason } end
       for _, name in ipairs({ "Ready" }) do
         local condition = conditions[name] or {}
         if condition.status ~= "True" then

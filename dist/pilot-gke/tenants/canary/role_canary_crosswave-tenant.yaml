@@ -8,7 +8,7 @@ rules:
   - apiGroups:
       - platform.acme.io
     resources:
-      - workloadaccounts
+      - iamroles
     verbs:
       - get
       - list
@@ -21,6 +21,31 @@ rules:
       - ""
     resources:
       - serviceaccounts
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - cloudplatform.gcp.m.upbound.io
+    resources:
+      - serviceaccountiammembers
+      - serviceaccounts
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - protection.crossplane.io
+    resources:
+      - usages
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - storage.gcp.m.upbound.io
+    resources:
+      - bucketiammembers
     verbs:
       - get
       - list

@@ -2,28 +2,47 @@
 apiVersion: apiextensions.crossplane.io/v2
 kind: CompositeResourceDefinition
 metadata:
-  name: workloadaccounts.platform.acme.io
+  name: iamroles.platform.acme.io
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
 spec:
   enforcedCompositionRef:
-    name: workloadaccounts.platform.acme.io
+    name: iamroles.platform.acme.io
   group: platform.acme.io
   names:
-    kind: WorkloadAccount
-    plural: workloadaccounts
+    kind: IamRole
+    plural: iamroles
   scope: Namespaced
   versions:
     - name: v1alpha1
+      additionalPrinterColumns:
+        - name: IDENTITY
+          jsonPath: ".status.identity"
+          type: string
       referenceable: true
       schema:
         openAPIV3Schema:
+          description: A cloud identity for one Kubernetes ServiceAccount.
           properties:
             spec:
               properties:
+                access:
+                  default: []
+                  description: "What the identity may do, by the platform's names."
+                  items:
+                    enum:
+                      - read-artifacts
+                    type: string
+                  type: array
+                  x-kubernetes-list-type: set
                 serviceAccountName:
+                  description: The Kubernetes ServiceAccount to create. Only its pods can use the identity.
+                  maxLength: 63
+                  pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
                   type: string
                   x-kubernetes-validations:
+                    - message: every pod that names no ServiceAccount would get the identity
+                      rule: "self != 'default'"
                     - message: cannot change once the claim exists
                       rule: "self == oldSelf"
               required:
@@ -31,6 +50,9 @@ spec:
               type: object
             status:
               properties:
+                identity:
+                  description: "The role's ARN, the Google service account's email, or the Azure client id."
+                  type: string
                 resourceErrors:
                   additionalProperties:
                     type: string
