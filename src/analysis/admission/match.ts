@@ -74,7 +74,7 @@ function ruleMatches(rule: unknown, request: Attributes, version: string): Answe
 /** Whether a policy's `matchConstraints`, or a binding's `matchResources`, take in a request, or why that is unknown. */
 export function matches(criteria: unknown, request: Attributes): boolean | string {
   const isExact = stringAt(criteria, 'matchPolicy') === 'Exact';
-  const versions = isExact ? [request.version] : [request.version, ...(request.versions ?? [])];
+  const versions = isExact || !request.versions?.includes(request.version) ? [request.version] : request.versions;
   const listedIn = (rules: readonly unknown[], among: readonly string[]): Answer =>
     some(rules.flatMap((rule) => among.map((version) => ruleMatches(rule, request, version))));
 
