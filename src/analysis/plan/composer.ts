@@ -1,0 +1,154 @@
+import { groupKindOf, groupOf, type KubeObject, listAt, recordAt, stringAt, valueAt } from '../../base/manifest/object';
+import { COMPOSITION } from '../check/view';
+import { InvalidClaimError, PipelineError, Renderer, type RenderResult } from '../render';
+import { SelectionError, UnsupportedStepError } from '../render/errors';
+import { ObjectIndex } from '../render/object-index';
+import { CompositionSelector } from '../render/select';
+import { isCrd, isXrd } from '../schema/definition';
+import { SchemaRegistry } from '../schema/registry';
+import { applyDefaults, prune } from '../schema/validate';
+import { canonical } from './fields';
+
+export const FUNCTION = 'Function.pkg.crossplane.io';
+const ENVIRONMENT_CONFIG = 'EnvironmentConfig.apiextensions.crossplane.io';
+
+/** What decides what a claim composes. */
+export function isPlatformObject(object: KubeObject): boolean {
+  return isXrd(object) || isCrd(object) || [COMPOSITION, FUNCTION, ENVIRONMENT_CONFIG].includes(groupKindOf(object));
+}
+
+export const machineryOf = (claim: KubeObject): unknown => valueAt(claim, 'spec', 'crossplane') ?? claim.spec;
+
+export interface Run {
+  readonly result?: RenderResult;
+  /** Why there is no result. */
+  readonly failure?: string;
+  /** Whether the pipeline itself reports the failure, as it would in a cluster. */
+  readonly isFatal?: boolean;
+  /** Whether a step asked for objects that are no part of the platform. */
+  readonly readsOthers?: boolean;
+}
+
+/** Crossplane goes on reconciling a stored claim that its XRD would no longer admit. */
+function admittingAll(xrd: KubeObject): KubeObject {
+  const open = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+  const schema = { openAPIV3Schema: { type: 'object', properties: { spec: open, status: open } } };
+  const versions = listAt(xrd, 'spec', 'versions').map((version) => ({ ...recordAt(version), schema }));
+  return { ...xrd, spec: { ...recordAt(xrd, 'spec'), versions } };
+}
+
+/** Crossplane in one cluster, on one side of the change. */
+export class Composer {
+  public readonly schemas: SchemaRegistry;
+  private readonly platform: readonly KubeObject[];
+  private readonly index: ObjectIndex;
+  private readonly renderer: Renderer;
+  private readonly selector: CompositionSelector;
+  private lenient?: Renderer;
+  private readonly inputs = new Map<KubeObject, string>();
+
+  constructor(private readonly objects: readonly KubeObject[]) {
+    this.platform = objects.filter(isPlatformObject);
+    this.schemas = SchemaRegistry.standard().with(this.platform);
+    this.index = new ObjectIndex(this.platform);
+    this.renderer = new Renderer(this.platform);
+    this.selector = new CompositionSelector(this.index);
+  }
+
+  public isClaim(object: KubeObject): boolean {
+    if (this.renderer.isComposite(object)) return true;
+    const namesComposition = ['compositionRef', 'compositionSelector'].some((key) => valueAt(machineryOf(object), key));
+    return namesComposition && !this.schemas.summary(object);
+  }
+
+  public xrdOf(claim: KubeObject): KubeObject | undefined {
+    const source = this.schemas.find(this.served(claim))?.source;
+    return source && isXrd(source) ? source : undefined;
+  }
+
+  /** The claim as the API server reads it back: without fields that the schema lacks, and with its defaults. */
+  public stored(claim: KubeObject): KubeObject {
+    const served = this.served(claim);
+    const schema = this.schemas.find(served)?.schema;
+    return schema ? applyDefaults(prune(served, schema), schema) : claim;
+  }
+
+  /** The Composition that the claim gets or, if there is no single one, all that it might get. */
+  public compositionsOf(claim: KubeObject, chosen?: string): readonly KubeObject[] {
+    const xrd = this.xrdOf(claim);
+    const kind = stringAt(xrd, 'spec', 'names', 'kind') ?? claim.kind;
+    const typeOf = (composition: KubeObject): { apiVersion: string; kind: string } => ({
+      apiVersion: stringAt(composition, 'spec', 'compositeTypeRef', 'apiVersion') ?? '',
+      kind: stringAt(composition, 'spec', 'compositeTypeRef', 'kind') ?? '',
+    });
+    const all = this.index
+      .ofKind(COMPOSITION)
+      .filter((each) => groupKindOf(typeOf(each)) === `${kind}.${groupOf(claim)}`);
+    if (!all[0]) return all;
+    try {
+      return [
+        this.selector.select({ xr: { ...claim, ...typeOf(all[0]) }, xrd, machinery: machineryOf(claim), chosen }),
+      ];
+    } catch (error) {
+      if (error instanceof SelectionError) return all;
+      throw error;
+    }
+  }
+
+  /** All that a pipeline is known to depend on, besides its claim. */
+  public inputsOf(composition: KubeObject): string {
+    const known = this.inputs.get(composition);
+    if (known !== undefined) return known;
+    const text = JSON.stringify(composition.spec ?? {});
+    const steps = listAt(composition, 'spec', 'pipeline');
+    const called = new Set(steps.map((step) => stringAt(step, 'functionRef', 'name')));
+    const isRead = (object: KubeObject): boolean => {
+      const [kind, name] = [groupKindOf(object), stringAt(object, 'metadata', 'name')];
+      if (kind === ENVIRONMENT_CONFIG) return /environment/i.test(text);
+      return !!name && !isPlatformObject(object) && text.includes(`"${name}"`) && text.includes(`"${object.kind}"`);
+    };
+    const packages = this.index.ofKind(FUNCTION).filter(({ metadata }) => called.has(metadata?.name));
+    const read = this.objects
+      .filter(isRead)
+      .map((object) => canonical({ ...object, metadata: object.metadata?.labels }));
+    const inputs = canonical([
+      composition.spec,
+      packages.map((each) => stringAt(each, 'spec', 'package')).sort(),
+      read.sort(),
+    ]);
+    this.inputs.set(composition, inputs);
+    return inputs;
+  }
+
+  /** Renders until settled. Few pipelines ask for other objects, so the cluster's are indexed only for those. */
+  public run(xr: KubeObject, composition?: string, observed?: readonly KubeObject[]): Run {
+    const first = this.attempt(this.renderer, { xr, composition, observed, settle: true });
+    if (first.result?.missing.length === 0) return first;
+    const second = this.attempt(this.renderer, { xr, composition, observed, settle: true, required: this.objects });
+    return { ...second, readsOthers: true };
+  }
+
+  private attempt(renderer: Renderer, options: Parameters<Renderer['render']>[0]): Run {
+    try {
+      return { result: renderer.render(options) };
+    } catch (error) {
+      if (error instanceof InvalidClaimError && renderer !== this.lenient) {
+        this.lenient ??= new Renderer(this.platform.map((object) => (isXrd(object) ? admittingAll(object) : object)));
+        return this.attempt(this.lenient, options);
+      }
+      if (error instanceof PipelineError || error instanceof InvalidClaimError) {
+        return { failure: error.findings[0]?.message, isFatal: true };
+      }
+      if (error instanceof SelectionError) return { failure: 'no single Composition in sight fits it' };
+      if (error instanceof UnsupportedStepError) {
+        return { failure: `step "${error.step}" of Composition ${error.composition} cannot be run offline` };
+      }
+      throw error;
+    }
+  }
+
+  private served(claim: KubeObject): KubeObject {
+    const version = this.schemas.find(claim) ? undefined : this.schemas.summary(claim)?.versions[0];
+    return version ? { ...claim, apiVersion: `${groupOf(claim)}/${version}` } : claim;
+  }
+}

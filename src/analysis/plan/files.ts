@@ -1,0 +1,106 @@
+import { posix } from 'node:path';
+import { listAt, recordAt } from '../../base/manifest/object';
+import type { ReadResult, SkippedFile } from '../../base/manifest/read';
+import { compareText, sha256 } from '../../base/text';
+import { folderOf, upwardsFrom } from '../gitops/folders';
+import { canonical } from './fields';
+import type { Draft } from './subject';
+import type { ManualStep } from './types';
+import { type Batch, CLUSTER_MARKER, type Files } from './versions/batches';
+
+const TERRAFORM = /\.(?:tf|tfvars)(?:\.json)?$/;
+const PROGRAM = /\.(?:jsonnet|libsonnet|tpl|env|properties)$|(?:^|\/)(?:Chart\.yaml|Kustomization)$/;
+
+function clusterIn(marker: string | undefined): string | undefined {
+  return /"cluster": *"([^"]+)"/.exec(marker ?? '')?.[1];
+}
+
+/** Lines in no order and without their layout, since adding to a list also adds a comma to the line above. */
+function linesOf(text = ''): string[] {
+  const lines = text.split('\n').map((line) => line.replace(/\s+/g, '').replace(/,$/, ''));
+  return lines.filter((line) => line && !line.startsWith('#'));
+}
+
+function hasMore(lines: readonly string[], others: readonly string[]): boolean {
+  const left = new Map<string, number>();
+  for (const line of others) left.set(line, (left.get(line) ?? 0) + 1);
+  return lines.some((line) => left.set(line, (left.get(line) ?? 0) - 1).get(line) === -1);
+}
+
+/** The files of a batch that hold no plain manifests, or that Argo CD does not apply. */
+export class OtherFiles {
+  private readonly changed: readonly string[];
+
+  constructor(private readonly batch: Batch) {
+    const { base, head } = batch;
+    const all = new Set([...base.keys(), ...head.keys()]);
+    this.changed = [...all].filter((file) => (base.get(file) ?? '') !== (head.get(file) ?? '')).sort(compareText);
+  }
+
+  public clusterOf(file: string): string | undefined {
+    const markers = upwardsFrom(folderOf({ file })).map((folder) => posix.join(folder, CLUSTER_MARKER));
+    return markers.map((marker) => clusterIn(this.batch.head.get(marker) ?? this.batch.base.get(marker))).find(Boolean);
+  }
+
+  public isByHand(file: string): boolean {
+    const [, top] = /^(.*?)(?<![^/])(?:bootstrap|terraform)\//.exec(file) ?? [];
+    const isOurs =
+      top !== undefined && [this.batch.base, this.batch.head].some((files) => files.has(top + CLUSTER_MARKER));
+    return isOurs || TERRAFORM.test(file);
+  }
+
+  public *steps(): Iterable<ManualStep> {
+    for (const file of this.changed.filter((each) => this.isByHand(each))) {
+      const [before, after] = [linesOf(this.batch.base.get(file)), linesOf(this.batch.head.get(file))];
+      const removes = hasMore(before, after);
+      const step = { cluster: this.clusterOf(file), file };
+      if (hasMore(after, before) || (!removes && String(before) !== String(after)))
+        yield { ...step, when: 'before-merge' };
+      if (removes) yield { ...step, when: 'after-removal' };
+    }
+  }
+
+  /** Changes to what Helm, kustomize or Jsonnet would read, none of which the plan runs. */
+  public *doubts(base: ReadResult, head: ReadResult): Iterable<Draft> {
+    const [before, after] = [base, head].map(({ skipped }) => new Map(skipped.map((each) => [each.file, each])));
+    const unreadable = new Set(base.findings.filter(({ severity }) => severity === 'error').map(({ file }) => file));
+    const occupied = new Set(base.files.flatMap((file) => upwardsFrom(folderOf({ file }))));
+    for (const file of this.changed) {
+      const sides = [before?.get(file), after?.get(file)];
+      const isInput = PROGRAM.test(file) || sides.some((side) => side && side.reason !== 'not-a-manifest');
+      if (this.isByHand(file) || !occupied.has(folderOf({ file }))) continue;
+      if (unreadable.has(file))
+        yield this.doubt(file, 'The base of this file cannot be read, so what it held is not known.');
+      else if (isInput && !isHarmless(sides[0], sides[1], this.batch.head)) {
+        yield this.doubt(
+          file,
+          'It changes, and is input to Helm, kustomize or Jsonnet, which the plan does not run. Plan their output.',
+        );
+      }
+    }
+  }
+
+  private doubt(file: string, reason: string): Draft {
+    const evidence = [this.batch.base, this.batch.head].map((files) => sha256(files.get(file) ?? ''));
+    const before = { apiVersion: '', kind: 'File', metadata: { name: file } };
+    return {
+      subject: { before, file, doubt: { reason, evidence }, flags: [] },
+      action: 'unknown',
+      reason,
+      differences: [],
+    };
+  }
+}
+
+/** Reformatting, and a kustomization that lists more, or less only by files that are gone. */
+function isHarmless(before: SkippedFile | undefined, after: SkippedFile | undefined, head: Files): boolean {
+  if (!before || !after || before.reason === 'template' || before.documents.length === 0) return false;
+  const [from = [], to = []] = [before, after].map(({ documents }) => documents.map(({ value }) => value));
+  if (before.reason !== 'kustomization') return canonical(from) === canonical(to);
+  const rest = ([document]: unknown[]): string => canonical({ ...recordAt(document), resources: undefined });
+  const kept = new Set(listAt(to[0], 'resources'));
+  const isAccountedFor = (entry: unknown): boolean =>
+    kept.has(entry) ||
+    (/^[^:]*\.(?:ya?ml|json)$/.test(String(entry)) && !head.has(posix.join(folderOf(after), String(entry))));
+  return rest(from) === rest(to) && listAt(from[0], 'resources').every(isAccountedFor);
+}

@@ -1,0 +1,78 @@
+import { groupKindOf, type KubeObject, recordAt, stringAt } from '../../../base/manifest/object';
+import { declaredSources, isArgoCd, prunesAutomatically } from '../../gitops/argocd/application';
+import { isCrossplaneChart } from '../../gitops/argocd/helm';
+import type { Unit } from '../../gitops';
+import { groupBy } from '../../gitops/collections';
+import { canonical } from '../fields';
+import type { Site } from '../sites';
+import type { Subject } from '../subject';
+
+/** The last minor release of each major that has ended. */
+const LAST_MINOR: Readonly<Record<number, number>> = { 1: 20 };
+
+function crossplaneVersionIn(application: KubeObject): string | undefined {
+  return stringAt(declaredSources(application).find(({ spec }) => isCrossplaneChart(spec))?.spec, 'targetRevision');
+}
+
+/** The minor release that an upgrade passes over, if it does. */
+function skippedRelease(from = '', to = ''): string | undefined {
+  const [[major, minor] = [], [toMajor, toMinor] = []] = [from, to].map((text) =>
+    /(\d+)\.(\d+)/.exec(text)?.slice(1).map(Number),
+  );
+  if (major === undefined || minor === undefined || toMajor === undefined || toMinor === undefined) return undefined;
+  const [nextMajor, nextMinor] = LAST_MINOR[major] === minor ? [major + 1, 0] : [major, minor + 1];
+  return (toMajor - nextMajor || toMinor - nextMinor) > 0 ? `${nextMajor}.${nextMinor}` : undefined;
+}
+
+/** What an Application takes from outside the folder, or runs a program on. */
+function unseenSources({ manifest, sources }: Unit): string {
+  const declared = declaredSources(manifest.object).filter(({ spec }) => !isCrossplaneChart(spec));
+  const isRead = (field: unknown): boolean =>
+    sources.some((source) => String(source.field) === String(field) && ['read', 'missing'].includes(source.state));
+  const unseen = declared.filter(({ field }) => !isRead(field)).map(({ spec }) => spec);
+  const revisions = declared.map(({ spec }) => stringAt(spec, 'targetRevision')?.replace(/^(?:HEAD|main|master)$/, ''));
+  return canonical([unseen, [...new Set(revisions.filter(Boolean))]]);
+}
+
+const PRUNES =
+  'It starts to prune. That deletes whatever left its folder in any earlier commit, which only the cluster knows.';
+
+function judgeApplication(subject: Subject, before: Unit, after: Unit): void {
+  const [from, to] = [before, after].map(({ manifest }) => crossplaneVersionIn(manifest.object));
+  const skipped = skippedRelease(from, to);
+  if (skipped) {
+    const message = `Crossplane goes from ${from} to ${to}. Upgrade one minor release at a time: next is ${skipped}.`;
+    subject.flags.push({ code: 'skips-release', message });
+  }
+  const specOf = ({ manifest }: Unit): string => canonical(declaredSources(manifest.object).map(({ spec }) => spec));
+  if (specOf(before) !== specOf(after) && unseenSources(before) !== unseenSources(after)) {
+    subject.doubt = {
+      reason: 'It takes objects from a chart, a program or a revision that is not in sight, and that changes.',
+    };
+  } else if (prunesAutomatically(after.manifest.object) && !prunesAutomatically(before.manifest.object))
+    subject.doubt = { reason: PRUNES };
+}
+
+/** Objects that bring other objects, which the plan cannot see. */
+const GENERATORS =
+  /^(?:ApplicationSet\.argoproj\.io|Configuration\.pkg\.crossplane\.io|HelmRelease\.helm\.|Kustomization\.kustomize\.toolkit)/;
+
+/** `sites` are all those of the batch, since a hub holds the Applications of other clusters. */
+export function deliveryJudge(sites: readonly Site[]): (subject: Subject) => void {
+  const units = sites.flatMap(({ deployments }) =>
+    [...deployments.before, ...deployments.after].flatMap((each) => each.units),
+  );
+  const bySpec = groupBy(units, ({ manifest }) => manifest.object.spec);
+  return (subject) => {
+    const { before, after } = subject;
+    if (!before || !after || before === after) return;
+    if (
+      GENERATORS.test(groupKindOf(before)) &&
+      canonical(recordAt(before, 'spec')) !== canonical(recordAt(after, 'spec'))
+    ) {
+      subject.doubt = { reason: 'It brings other objects, which are not in sight, and it changes.' };
+    }
+    const [from, to] = [before, after].map(({ spec }) => bySpec.get(spec)?.[0]);
+    if (from && to && isArgoCd(before, 'Application')) judgeApplication(subject, from, to);
+  };
+}

@@ -1,0 +1,80 @@
+import { describeRef, identityOf, refOf } from '../../../base/manifest/object';
+import { append } from '../../gitops/collections';
+import type { Clouds } from '../cloud';
+import { objectOf, rootOf, type Subject } from '../subject';
+import type { ClusterFlag, Flag } from '../types';
+
+interface Owner {
+  readonly cluster?: string;
+  readonly identity: string;
+  readonly label: string;
+  readonly name: string;
+  readonly wasOwner: boolean;
+  readonly isOwner: boolean;
+  readonly isDestroyed: boolean;
+  /** Those of the change that shows it, if one does. */
+  readonly flags?: Flag[];
+}
+
+function labelOf(subject: Subject): string {
+  const root = describeRef(refOf(objectOf(rootOf(subject))));
+  return subject.owner ? `"${subject.owner.resource}" of ${root}` : root;
+}
+
+/** Who manages each thing in the cloud, across all clusters. It keeps no objects, so a fleet fits in memory. */
+export class Owners {
+  private readonly byResource = new Map<string, Owner[]>();
+  private sites = 0;
+
+  public add(
+    cluster: string | undefined,
+    subjects: readonly Subject[],
+    clouds: Clouds,
+    shown: ReadonlyMap<Subject, { flags: Flag[]; action: string }>,
+  ): void {
+    const site = this.sites++;
+    for (const subject of subjects) {
+      const from = subject.before && clouds.before.externalOf(subject.before);
+      const to = subject.after && clouds.after.externalOf(subject.after);
+      const change = shown.get(subject.renamedFrom ?? subject);
+      for (const external of from?.key === to?.key ? [to] : [from, to]) {
+        if (!external) continue;
+        const [wasOwner, isOwner] = [from?.key === external.key, to?.key === external.key];
+        // Files that no Application deploys may be alternatives for one another.
+        const scope = external.isGlobal && cluster !== undefined ? '' : site;
+        append(this.byResource, `${scope} ${external.key}`, {
+          ...{ cluster, wasOwner, isOwner, name: external.name, flags: change?.flags },
+          identity: `${site} ${identityOf(objectOf(subject))}`,
+          label: labelOf(subject),
+          isDestroyed: !subject.after && change?.action === 'destroy',
+        });
+      }
+    }
+  }
+
+  /** The names that the change starts to manage or destroys. */
+  public contested(): string[] {
+    return [...this.byResource.values()]
+      .flat()
+      .flatMap((owner) => (!owner.wasOwner || owner.isDestroyed ? owner.name : []));
+  }
+
+  /** Flags each change that shares a resource, and returns the flags that no change can carry. */
+  public flag(): ClusterFlag[] {
+    const rest: ClusterFlag[] = [];
+    for (const owners of this.byResource.values()) {
+      const staying = owners.filter(({ isOwner }) => isOwner);
+      for (const owner of owners.filter(({ wasOwner, isDestroyed }) => !wasOwner || isDestroyed)) {
+        const other = staying.find(({ identity }) => identity !== owner.identity);
+        if (!other) continue;
+        const rival = other.label + (other.cluster === owner.cluster ? '' : ` on ${other.cluster}`);
+        const message = owner.isDestroyed
+          ? `${rival} manages the same cloud resource, and loses it too.`
+          : `${owner.label} and ${rival} now manage one cloud resource. Each overwrites the other, and deleting either can delete it.`;
+        if (owner.flags) owner.flags.push({ code: 'shared-resource', message });
+        else rest.push({ code: 'shared-resource', cluster: owner.cluster, message });
+      }
+    }
+    return rest;
+  }
+}

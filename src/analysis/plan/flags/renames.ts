@@ -1,0 +1,77 @@
+import { describeRef, groupKindOf, type KubeObject, refOf, valueAt } from '../../../base/manifest/object';
+import { groupBy } from '../../gitops/collections';
+import { type Clouds, statedNameOf } from '../cloud';
+import { canonical, differencesOf } from '../fields';
+import { type Draft, objectOf, rootOf, type Subject } from '../subject';
+import { lifecycleFlags } from './lifecycle';
+
+type Side = 'before' | 'after';
+
+function placeOf(subject: Subject): string {
+  return subject.owner ? canonical(refOf(objectOf(subject.owner.claim))) : '';
+}
+
+/** What tells that an object which goes and one which comes are meant as one. The surest comes first. */
+function likenesses(clouds: Clouds): ((subject: Subject, side: Side) => string | undefined)[] {
+  const isResource = (subject: Subject): boolean => clouds.after.isManaged(objectOf(subject));
+  const settings = (subject: Subject): string =>
+    canonical([
+      statedNameOf(objectOf(subject)),
+      valueAt(objectOf(subject), 'spec', 'forProvider') ?? objectOf(subject).spec,
+    ]);
+  return [
+    (subject, side) => clouds[side].externalOf(objectOf(subject))?.key,
+    (subject) =>
+      subject.owner || subject.composed || isResource(subject) ? placeOf(subject) + settings(subject) : undefined,
+    (subject) => subject.owner && canonical([subject.owner.resource, objectOf(rootOf(subject)).spec]),
+    (subject) => subject.owner && placeOf(subject),
+  ];
+}
+
+function adviceFor(old: Subject, next: Subject): string {
+  const [from, to] = [old.owner?.resource, next.owner?.resource].map((id) => JSON.stringify(id));
+  if (old.owner && placeOf(old) === placeOf(next)) {
+    return (
+      `Its id ${from} becomes ${to}, which to Crossplane is another resource. To keep it, write ` +
+      `scope.renamed(${to}, ${from}) inside compose, or leave the composition resource name as it was.`
+    );
+  }
+  const target = describeRef(refOf(objectOf(rootOf(next))));
+  const inTwoSteps = 'or first merge a lifecycle that retains it, and then rename it with the same external name.';
+  if (old.owner || old.composed)
+    return `It is renamed to ${target}, which to Kubernetes is another object. Keep the name, ${inTwoSteps}`;
+  return (
+    `It is renamed to ${target}, which to Kubernetes is another object. To keep it, give the new one ` +
+    `formerId: ${JSON.stringify(objectOf(old).metadata?.name)}, or keep metadata.name, ${inTwoSteps}`
+  );
+}
+
+/** Shows a rename as one change: the removal, with what differs and with the safe way. */
+export function withRenames(drafts: readonly Draft[], clouds: Clouds): Draft[] {
+  const gone = new Set(drafts.filter(({ action }) => ['destroy', 'orphan', 'leftover'].includes(action)));
+  const come = new Set(gone.size > 0 ? drafts.filter(({ action }) => action === 'create') : []);
+  const merged = new Map<Draft, Draft | undefined>();
+  for (const likeness of come.size > 0 ? likenesses(clouds) : []) {
+    const keyOn =
+      (side: Side) =>
+      ({ subject }: Draft): string | undefined => {
+        const key = likeness(subject, side);
+        return key && `${groupKindOf(objectOf(subject))} ${key}`;
+      };
+    const newcomers = groupBy(come, keyOn('after'));
+    for (const [key, [old, rival]] of groupBy(gone, keyOn('before'))) {
+      const [next, otherNext] = newcomers.get(key) ?? [];
+      if (!key || !old || !next || rival || otherNext) continue;
+      const [before, after] = [old, next].map(({ subject }) => objectOf(subject)) as [KubeObject, KubeObject];
+      const { flags } = old.subject;
+      flags.push({ code: 'rename', message: adviceFor(old.subject, next.subject) });
+      const external = clouds.before.externalOf(before)?.key;
+      if (external && external === clouds.after.externalOf(after)?.key) flags.push(...lifecycleFlags(before, after));
+      next.subject.renamedFrom = old.subject;
+      merged.set(old, { ...old, differences: differencesOf(before, after) }).set(next, undefined);
+      gone.delete(old);
+      come.delete(next);
+    }
+  }
+  return drafts.flatMap((draft) => (merged.has(draft) ? (merged.get(draft) ?? []) : draft));
+}
