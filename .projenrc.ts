@@ -3,6 +3,7 @@ import { javascript, typescript } from 'projen';
 /** Subpath exports, so that nobody loads types that they do not use. */
 const ENTRY_POINTS: Record<string, string> = {
   '': 'src/index',
+  '/projen': 'src/project/index',
   '/resource': 'src/authoring/resource/index',
   '/testing': 'src/testing/index',
   '/argocd': 'imports/argoproj.io',
@@ -64,7 +65,7 @@ const project = new typescript.TypeScriptProject({
     'tsx@^4.23',
     'yaml@^2.9.1',
   ],
-  peerDeps: ['cdk8s@^2.70.106', 'cdk8s-plus-28@^2.5.6', 'constructs@^10.8.1'],
+  peerDeps: ['cdk8s@^2.70.106', 'cdk8s-plus-28@^2.5.6', 'constructs@^10.8.1', 'projen@>=0.104.9'],
   devDeps: [
     '@cloud-copilot/iam-simulate@^0.1.173',
     '@eslint/js@^10',
@@ -97,6 +98,7 @@ project.package.addField('exports', {
   ...mapEntryPoints('.', (module) => ({ types: `./lib/${module}.d.ts`, default: `./lib/${module}.js` })),
   './package.json': './package.json',
 });
+project.package.addField('peerDependenciesMeta', { projen: { optional: true } }); // for crosswave/projen alone
 project.package.addField('files', ['lib', '!lib/*.tsbuildinfo']);
 project.package.setScript('prepare', 'tsc --build'); // builds on install from git
 project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
