@@ -3,6 +3,9 @@ import type { CloudName } from '../../base/crossplane/managed';
 import type { JsonRecord } from '../../base/manifest/object';
 import type { ManagedKind } from '../resource/kind';
 import type { Input } from '../resource/ref';
+import type { TerraformModule } from '../terraform/module';
+import type { Workload } from './controller-name';
+import type { DemandReader } from './demand';
 
 /** A fact about a cluster, by name: a plain string in a chart, a reference inside `compose`. */
 export type FactReader = (name: string) => Input<string>;
@@ -35,8 +38,17 @@ export interface Cloud {
 export interface Account {
   readonly cloud: Cloud;
   readonly facts: AccountFacts;
+  readonly workload: Workload;
+  /** What no other cluster may have, in words: `the IAM role arn:…`. */
+  readonly exclusive: readonly string[];
+  /** Whether the manifests need a value that only the module, once applied, can give. */
+  readonly isPending?: boolean;
+  /** Further files of the cluster's folder, by path. */
+  readonly texts?: readonly (readonly [string, string])[];
+  /** Makes the identity. Absent for one that the team already has. */
+  readonly terraform?: (readDemand: DemandReader) => TerraformModule;
   /** What binds the providers' ServiceAccount to the cloud identity. */
-  readonly serviceAccountAnnotations: Readonly<Record<string, string>>;
+  readonly serviceAccountAnnotations?: Readonly<Record<string, string>>;
   readonly podLabels?: Readonly<Record<string, string>>;
   addConfig(scope: Construct, name: string): void;
   /** Adds an observe-only resource for the controller's own identity. */

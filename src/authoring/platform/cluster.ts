@@ -6,7 +6,10 @@ import { sha256 } from '../../base/text';
 import { addFinding, freeId, placeOf, rememberSite, withoutSites } from '../../synth/construct-findings';
 import type { ClusterOutput } from '../../synth/output';
 import type { Account } from '../clouds/cloud';
+import { demandOf } from '../clouds/demand';
+import type { ControllerNeeds } from '../clouds/permissions';
 import { checkKnownProps, checkOptionalProp, checkProp, dnsLabel, listOf, matching, oneOf } from '../resource/props';
+import { moduleFiles } from '../terraform/module';
 import { ClusterChart } from './chart';
 import { deriveCluster } from './derive';
 import type { KindSource, Offerable, Requests } from './needs';
@@ -73,7 +76,9 @@ export abstract class Cluster extends Construct {
     kinds: [],
     patterns: [],
   };
-  /** @internal Set by the subclass of each cloud. */
+  /** @internal */
+  public readonly ownNeeds: ControllerNeeds[] = [];
+  /** @internal */
   public account?: Account;
   private texts?: ReadonlyMap<string, string>;
 
@@ -131,6 +136,12 @@ export abstract class Cluster extends Construct {
     }
   }
 
+  /** Declares what the controller needs in the cloud for the cluster's own resources, beyond what follows from them. */
+  public needs(needs: ControllerNeeds): void {
+    this.openRequests();
+    this.ownNeeds.push(needs);
+  }
+
   /** An object to read or patch, derived ones included. It derives the cluster, so nothing can be added afterwards. */
   public find(kind: string, name: string): ApiObject {
     this.derive();
@@ -146,13 +157,13 @@ export abstract class Cluster extends Construct {
     return { name: this.name, environment: this.environment, ...this.account?.facts };
   }
 
-  /** @internal Adds all that follows from what the user stated, once. False for a disabled cluster. */
+  /** @internal Adds all that follows from what the user stated, once. False if no object is to be written. */
   public derive(): boolean {
     if (!this.texts) {
-      this.texts = withoutSites(() => deriveCluster(this)).texts;
+      this.texts = withoutSites(() => this.deriveFiles());
       this.node.lock();
     }
-    return this.settings.enabled;
+    return this.settings.enabled && !this.account?.isPending;
   }
 
   /** @internal Mistakes outside the charts. */
@@ -164,10 +175,10 @@ export abstract class Cluster extends Construct {
   /** @internal */
   public output(): ClusterOutput | undefined {
     if (!this.settings.enabled) return undefined;
-    this.derive();
+    const hasObjects = this.derive();
     const charts = this.charts.map((chart) => ({ folder: chart.place.folder, ...chart.render() }));
     return {
-      folders: new Map(charts.map(({ folder, rendered }) => [folder, rendered])),
+      folders: new Map(hasObjects ? charts.map(({ folder, rendered }) => [folder, rendered]) : []),
       texts: this.texts ?? new Map(),
       findings: [...this.findings(), ...charts.flatMap(({ findings }) => findings)],
     };
@@ -180,6 +191,35 @@ export abstract class Cluster extends Construct {
       `Nothing can be added to the cluster "${this.name}" now: its objects have been derived. ` +
         "Move this above the first call of `synth`, `find` or a chart's `toJson`.",
     );
+  }
+
+  /** @internal Called by the subclass of each cloud. */
+  protected useAccount(account: Account): void {
+    this.account = account;
+    if (!this.settings.enabled) return;
+    const { cloudNames } = this.platform;
+    const taken = account.exclusive.find((name) => cloudNames.has(name));
+    for (const name of account.exclusive) if (!cloudNames.has(name)) cloudNames.set(name, this.name);
+    if (taken === undefined) return;
+    // On the platform, so that it also stops a synth of the other cluster alone.
+    addFinding(this.platform, {
+      ...placeOf(this),
+      rule: 'identity/collision',
+      message: `The clusters "${cloudNames.get(taken)}" and "${this.name}" would share ${taken}.`,
+      fix: 'Give each cluster an identity of its own. If the name was shortened to fit, rename the newer cluster.',
+    });
+  }
+
+  /** Derives the objects, and returns the files that hold none. */
+  private deriveFiles(): Map<string, string> {
+    const { account } = this;
+    const derivation = deriveCluster(this);
+    const module = account?.terraform?.(demandOf(this, account, derivation));
+    return new Map([
+      ...(account?.isPending ? [] : derivation.texts),
+      ...(account?.texts ?? []),
+      ...(module ? moduleFiles('terraform', module) : []),
+    ]);
   }
 
   private claimName(id: string): string {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { App, type IResolver } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import type { Rule } from '../../analysis/check';
 import { SchemaRegistry } from '../../analysis/schema/registry';
 import type { Finding } from '../../base/manifest/finding';
 import { toYamlStream } from '../../base/manifest/write-yaml';
@@ -47,9 +48,16 @@ export interface PlatformProps extends Settings {
    * @default - none
    */
   readonly resolvers?: IResolver[];
+
+  /**
+   * Rules of your own, which synth runs beside those of `crosswave check`.
+   *
+   * @default - none
+   */
+  readonly rules?: readonly Rule[];
 }
 
-const OWN_PROPS = ['name', 'environments', 'outdir', 'imports', 'resolvers'];
+const OWN_PROPS = ['name', 'environments', 'outdir', 'imports', 'resolvers', 'rules'];
 
 /** The root: a repository, its release pins, and the defaults of its clusters. */
 export class Platform extends App {
@@ -63,8 +71,11 @@ export class Platform extends App {
   public readonly name: string;
   /** @internal */
   public readonly clusters = new Map<string, Cluster>();
+  /** @internal The cluster that has each name in the clouds. */
+  public readonly cloudNames = new Map<string, string>();
   /** @internal */
   public readonly schemas: SchemaRegistry;
+  private readonly rules: readonly Rule[] | undefined;
   private readonly settings: ResolvedSettings;
   private readonly environments = new Map<string, ResolvedSettings>();
 
@@ -75,6 +86,7 @@ export class Platform extends App {
     this.name = checkProp(this, 'name', props.name, dnsLabel('acme'));
     if (props.repoUrl === undefined) checkProp(this, 'repoUrl', undefined, GIT_URL);
 
+    this.rules = props.rules;
     this.settings = inherit(this, DEFAULT_SETTINGS, props);
     for (const [name, settings] of Object.entries(props.environments ?? {})) {
       checkKnownProps(this, settings, SETTING_NAMES);
@@ -102,11 +114,22 @@ export class Platform extends App {
    */
   public override synth(options: SynthOptions = {}): SynthResult {
     const session = currentSession();
+    const clusters = session?.options.clusters ?? options.clusters;
+    // Deriving a cluster can find mistakes in an API, and those are among the platform's findings.
+    for (const cluster of this.clusters.values()) {
+      if (cluster.settings.enabled && (clusters?.includes(cluster.name) ?? true)) cluster.derive();
+    }
     const result = synthesize(
-      { name: this.name, schemas: this.schemas, findings: this.findings(), clusters: [...this.clusters.values()] },
+      {
+        name: this.name,
+        schemas: this.schemas,
+        rules: this.rules,
+        findings: this.findings(),
+        clusters: [...this.clusters.values()],
+      },
       {
         outdir: session?.options.outdir ?? options.outdir ?? this.outdir,
-        clusters: session?.options.clusters ?? options.clusters,
+        clusters,
         check: session?.options.check ?? options.check,
         onProgress: session?.onProgress,
       },

@@ -21,11 +21,6 @@ const MEMBER_WAVE = 2;
 /** The name that Crossplane gives a function which it installs as a dependency. */
 const AUTOMATIC_PREFIX = /^crossplane-contrib-(?=function-)/;
 
-/** GKE binds an identity to a namespace and a name in every cluster of a project, so the name holds the cluster's. */
-export function providerServiceAccount(cluster: string, account: Account): string {
-  return `provider-${account.cloud.name}-${cluster}`;
-}
-
 function handMade(cluster: Cluster, kind: string): ApiObject[] {
   return apiObjectsIn(cluster).filter((object) => groupKindOf(object) === `${kind}.pkg.crossplane.io`);
 }
@@ -40,7 +35,7 @@ function pullSecrets({ settings }: Cluster): { name: string }[] | undefined {
 
 /** Returns the name of the runtime config. */
 function addRuntime(cluster: Cluster, account: Account): string {
-  const serviceAccountName = providerServiceAccount(cluster.name, account);
+  const serviceAccountName = account.workload.name;
   addServiceAccount(cluster.providers, serviceAccountName, {
     metadata: { annotations: account.serviceAccountAnnotations },
   });

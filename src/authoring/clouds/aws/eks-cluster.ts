@@ -3,9 +3,11 @@ import { ClusterProviderConfig } from '../../../../imports/aws.m.upbound.io';
 import { Role } from '../../../../imports/iam.aws.m.upbound.io';
 import { shorten } from '../../../base/names';
 import { Cluster, type ClusterProps } from '../../platform/cluster';
-import { checkProp, matching } from '../../resource/props';
-import { controllerName } from '../controller-name';
+import { checkOptionalProp, checkProp, matching, oneOf } from '../../resource/props';
+import { controllerName, providerWorkload } from '../controller-name';
+import { checkGroup } from '../read-needs';
 import { aws, type AwsFacts } from './cloud';
+import { awsModule } from './terraform';
 
 export interface EksClusterProps extends ClusterProps {
   /** Twelve digits, as a string. */
@@ -13,6 +15,27 @@ export interface EksClusterProps extends ClusterProps {
   readonly region: string;
   /** From `aws eks describe-cluster --query cluster.identity.oidc.issuer`. */
   readonly oidcIssuer: string;
+
+  /**
+   * How the providers get their role. `PodIdentity` needs the EKS Pod Identity Agent add-on.
+   *
+   * @default 'IRSA'
+   */
+  readonly credentials?: 'IRSA' | 'PodIdentity';
+
+  /**
+   * The cluster's name in EKS, for Pod Identity.
+   *
+   * @default - the id
+   */
+  readonly eksName?: string;
+
+  /**
+   * A role that the controller already has in this account, and the boundary for the roles and users that it mints.
+   *
+   * @default - synth writes a Terraform module that makes both
+   */
+  readonly existingIdentity?: { readonly roleArn: string; readonly permissionsBoundary: string };
 }
 
 const ACCOUNT_ID = matching(/^\d{12}$/, 'a string of 12 digits', '111122223333');
@@ -22,24 +45,51 @@ const ISSUER = matching(
   "the cluster's OIDC issuer URL, with no slash at the end",
   'https://oidc.eks.eu-central-1.amazonaws.com/id/0123456789ABCDEF0123456789ABCDEF',
 );
+const EKS_NAME = matching(/^[0-9A-Za-z][\w-]{0,99}$/, "the cluster's name in EKS", 'prod-eu-1');
+const PROPS = ['accountId', 'region', 'oidcIssuer', 'credentials', 'eksName', 'existingIdentity'];
 
 function partitionOf(region: string): string {
   if (region.startsWith('cn-')) return 'aws-cn';
   return region.startsWith('us-gov-') ? 'aws-us-gov' : 'aws';
 }
 
-/** An EKS cluster, whose providers reach its account through IRSA. */
+/** `iam` is the start of the account's ARNs. */
+function existingIdentity(cluster: Cluster, given: unknown, iam: string): EksClusterProps['existingIdentity'] {
+  const fields = checkGroup(cluster, 'existingIdentity', given, ['roleArn', 'permissionsBoundary']);
+  if (!fields) return undefined;
+  const arn = (field: string, type: string, owner: string): string => {
+    const pattern = new RegExp(`^${owner}:${type}/(?:[\\w+=,.@-]+/)*[\\w+=,.@-]+$`);
+    const expected = matching(
+      pattern,
+      `the ARN of a ${type} in the cluster's account`,
+      `${iam}:${type}/${cluster.name}`,
+    );
+    return checkProp(cluster, `existingIdentity.${field}`, fields[field], expected);
+  };
+  return {
+    roleArn: arn('roleArn', 'role', iam),
+    permissionsBoundary: arn('permissionsBoundary', 'policy', iam.replace(/\d+$/, '(?:$&|aws)')),
+  };
+}
+
+/** An EKS cluster, whose providers reach its account through IRSA or Pod Identity. */
 export class EksCluster extends Cluster {
   constructor(scope: Construct, id: string, props: EksClusterProps) {
-    super(scope, id, props, ['accountId', 'region', 'oidcIssuer']);
+    super(scope, id, props, PROPS);
     const account = checkProp(this, 'accountId', props.accountId, ACCOUNT_ID);
     const region = checkProp(this, 'region', props.region, REGION);
     const issuer = checkProp(this, 'oidcIssuer', props.oidcIssuer, ISSUER);
+    const source = checkProp(this, 'credentials', props.credentials ?? 'IRSA', oneOf(['IRSA', 'PodIdentity']));
+    const eksName = checkOptionalProp(this, 'eksName', props.eksName, EKS_NAME) ?? this.name;
 
     const partition = partitionOf(region);
     const iam = `arn:${partition}:iam::${account}`;
     const oidcProvider = issuer.slice('https://'.length);
-    const roleName = controllerName(this.name, 64);
+    const existing = existingIdentity(this, props.existingIdentity, iam);
+    const roleArn = existing?.roleArn ?? `${iam}:role/${controllerName(this.name, 64)}`;
+    const roleName = roleArn.slice(roleArn.lastIndexOf('/') + 1);
+    const boundaryName = `${roleName}-boundary`;
+    const workload = providerWorkload(this.name, 'aws');
     const facts: AwsFacts = {
       account,
       region,
@@ -49,16 +99,23 @@ export class EksCluster extends Cluster {
       oidcProviderArn: `${iam}:oidc-provider/${oidcProvider}`,
       // No cluster's name holds two dashes, so no prefix is the start of another.
       namePrefix: `xp-${shorten(this.name, 24)}--`,
-      permissionsBoundary: `${iam}:policy/${roleName}-boundary`,
+      permissionsBoundary: existing?.permissionsBoundary ?? `${iam}:policy/${boundaryName}`,
     };
+    const controller = { cluster: this, facts, workload, roleName, roleArn, boundaryName, source, eksName };
 
-    this.account = {
+    this.useAccount({
       cloud: aws,
       facts,
-      serviceAccountAnnotations: { 'eks.amazonaws.com/role-arn': `${iam}:role/${roleName}` },
-      addConfig: (chart, name) => new ClusterProviderConfig(chart, name, { spec: { credentials: { source: 'IRSA' } } }),
+      workload,
+      exclusive: [
+        `the IAM role ${roleName.toLowerCase()} in the account ${account}`,
+        `the prefix ${facts.namePrefix} in the account ${account}`,
+      ],
+      terraform: existing ? undefined : (readDemand) => awsModule(controller, readDemand),
+      serviceAccountAnnotations: source === 'IRSA' ? { 'eks.amazonaws.com/role-arn': roleArn } : undefined,
+      addConfig: (chart, name) => new ClusterProviderConfig(chart, name, { spec: { credentials: { source } } }),
       addProbe: (chart, probeId, metadata) =>
         new Role(chart, probeId, { metadata, lifecycle: 'observe', externalName: roleName, forProvider: {} }),
-    };
+    });
   }
 }
