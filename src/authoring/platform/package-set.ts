@@ -12,9 +12,10 @@ export interface ResolvedPackage {
   readonly reference: string;
 }
 
-/** The packages of one cluster, each once, by name. The first request for a name decides its reference. */
+/** The packages of one cluster, each once, by name. A full reference wins over the pinned release. */
 export class PackageSet {
   private readonly packages = new Map<string, ResolvedPackage>();
+  private readonly references = new Map<string, string>();
 
   constructor(
     private readonly type: 'provider' | 'function',
@@ -25,15 +26,11 @@ export class PackageSet {
     return [...this.packages.values()];
   }
 
-  public has(name: string): boolean {
-    return this.packages.has(name);
-  }
-
   /** Adds a package by name or by full reference, with its family. Mistakes are recorded on `owner`. */
   public add(wanted: string, owner: IConstruct): void {
     const isReference = /[/:@]/.test(wanted);
     const { name } = parsePackage(wanted);
-    if (this.packages.has(name)) return;
+    if (isReference ? !this.isFirstReference(name, wanted, owner) : this.packages.has(name)) return;
     const reference = isReference ? this.checked(wanted, owner) : this.pinned(name, owner);
     if (!reference) return;
 
@@ -46,6 +43,19 @@ export class PackageSet {
     });
     const family = familyOf(name);
     if (family) this.add(family, owner);
+  }
+
+  private isFirstReference(name: string, reference: string, owner: IConstruct): boolean {
+    const first = this.references.get(name);
+    if (first === undefined) this.references.set(name, reference);
+    else if (first !== reference) {
+      addFinding(owner, {
+        rule: 'package/two-references',
+        message: `Both "${first}" and "${reference}" are asked for, and a cluster can run only one ${name}.`,
+        fix: 'Use one reference everywhere: in `addProvider`, and as the source that its kinds were imported from.',
+      });
+    }
+    return first === undefined;
   }
 
   private checked(reference: string, owner: IConstruct): string | undefined {
