@@ -23,7 +23,6 @@ export interface SecretProps {
   readonly type?: string;
 }
 
-/** @internal */
 export interface ComposeContext {
   /** For the paths in findings. */
   readonly id: string;
