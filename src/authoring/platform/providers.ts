@@ -67,7 +67,7 @@ function providersFor(cluster: Cluster, kinds: readonly UsedKind[], own: Readonl
   const hasOthers = [...own, ...providers.all.map(({ name }) => name)].some((name) => !familyOf(name));
   for (const used of kinds) {
     const wanted = providerOfGroup(groupOf(used)) ?? used.package;
-    if (wanted && !own.has(parsePackage(wanted).name)) providers.add(wanted, cluster);
+    if (wanted) providers.add(wanted, cluster);
     if (wanted || hasOthers) continue;
     addFinding(used.usedBy, {
       rule: 'package/unknown',
