@@ -87,10 +87,9 @@ function treeVersion(folder: string, commit: string, prefix: string): Version {
   };
 }
 
-/** The folder `head` as it was at `base`, which is `REF` or `REF:PATH`. */
-export function gitBase(base: string | undefined, head: string): GitBase {
+/** The folder as it was at `base`, which is `REF` or `REF:PATH`. */
+export function gitBase(base: string | undefined, folder: string): GitBase {
   const [, ref, path] = /^([^:]*)(?::(.*))?$/s.exec(base ?? '') ?? [];
-  const folder = path === undefined ? head : '.';
   const own = ask(folder, 'rev-parse', '--show-prefix');
   if (own === undefined) {
     const cause = `git finds no repository that it trusts at ${folder}`;
@@ -108,7 +107,7 @@ export function gitBase(base: string | undefined, head: string): GitBase {
   const isEmpty = version.paths.length === 0;
   if (isEmpty && path) throw new InputError(`${ref} has no folder ${path}. Give its path from the repository's root.`);
   if (isEmpty && git(folder, ['check-ignore', '--quiet', '.'])) {
-    throw new InputError(`Git ignores ${head}, so no commit has it. Commit it, or give --base a folder.`);
+    throw new InputError(`Git ignores ${folder}, so no commit has it. Commit it, or give --base a folder.`);
   }
   const lacks = ` It has no ${prefix || 'files'}, so everything is new. If the folder has moved, use --base REF:PATH.`;
   return {
