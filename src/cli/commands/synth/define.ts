@@ -9,6 +9,7 @@ export const define: DefineCommand = (program) => {
     .option('--out <dir>', "the output folder (default: the platform's outdir, dist)")
     .option('--cluster <name...>', "write only these clusters; the others' files stay")
     .option('--check', 'write nothing, and fail if the output folder is stale')
+    .option('--watch', 'run again on each save')
     .addOption(formatOption())
     .action(action((flags: Run.SynthFlags) => (require('./run') as typeof Run).run(flags)));
 };

@@ -1,10 +1,13 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, extname, join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import type * as TsxEsm from 'tsx/esm/api' with { 'resolution-mode': 'import' };
-import { InputError, messageOf } from '../../../base/errors';
-import { locate } from '../../../synth/source-site';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { InputError } from '../../../base/errors';
+import { atUsersLine } from './app-errors';
+import { requireOneCdk8s } from './one-cdk8s';
+
+/** Deep enough to get from inside a library or the module loader to the user's code. */
+const FRAMES = 50;
 
 function packageType(folder: string): unknown {
   const file = join(folder, 'package.json');
@@ -17,37 +20,52 @@ function isEsm(file: string): boolean {
   return extension.startsWith('.m') || (!extension.startsWith('.c') && packageType(dirname(file)) === 'module');
 }
 
-async function execute(file: string): Promise<void> {
+async function execute(file: string, onImport?: (file: string) => void): Promise<void> {
   // Registered for the whole process: tsx's scoped `require` would load this library twice.
   require('tsx/cjs');
-  if (isEsm(file)) {
-    (require('tsx/esm/api') as typeof TsxEsm).register();
-    await import(pathToFileURL(file).href);
-  } else {
-    require(file);
-  }
+  if (!isEsm(file)) return void require(file);
+  const report = (url: string): unknown => url.startsWith('file:') && onImport?.(fileURLToPath(url));
+  // Imported, because the CommonJS build of this API cannot find its own loader in tsx 4.23.
+  (await import('tsx/esm/api')).register({ onImport: onImport && report });
+  await import(pathToFileURL(file).href);
 }
 
-/** Errors of crosswave's own already say where they are. The name tells them, as the app may run another copy. */
-function atUsersLine(error: unknown): unknown {
-  if (!(error instanceof Error) || ['FindingsError', 'InputError'].includes(error.name)) return error;
-  const { file, line } = locate(error);
-  return new InputError(`${file ? `${file}:${line}: ` : ''}${messageOf(error)}`, { cause: error });
-}
-
-/** Runs the user's program in this process, until it has nothing left to do. */
-export async function loadApp(app: string): Promise<void> {
-  const file = resolve(app);
-  if (!existsSync(file)) {
-    throw new InputError(`${app} does not exist. Run synth in the project's root, or name the program with --app.`);
-  }
+async function runToEnd(app: string, onImport?: (file: string) => void): Promise<void> {
   const finished = new AbortController();
   const failed = once(process, 'uncaughtException', finished).then(([error]) => Promise.reject(error as Error));
+  const idle = once(process, 'beforeExit', finished);
+  let isLoaded = false;
+  const loaded = execute(resolve(app), onImport).then(() => (isLoaded = true));
   try {
-    await Promise.race([execute(file).then(() => once(process, 'beforeExit', finished)), failed]);
-  } catch (error) {
-    throw atUsersLine(error);
+    await Promise.race([failed, idle, loaded.then(() => idle)]);
   } finally {
     finished.abort();
+  }
+  if (!isLoaded) throw new InputError(`${app} awaits a promise that nothing is left to settle.`);
+  if (process.exitCode) throw new InputError(`${app} set the exit code to ${process.exitCode}.`);
+}
+
+/**
+ * Runs the user's program in this process, until it has nothing left to do.
+ * `onImport` hears of ES modules; the others are in `require.cache`.
+ */
+export async function loadApp(app: string, onImport?: (file: string) => void): Promise<void> {
+  if (!statSync(app, { throwIfNoEntry: false })?.isFile()) {
+    throw new InputError(`There is no file ${app}. Run synth in the project's root, or name the program with --app.`);
+  }
+  // Otherwise `synth --check` would pass without having looked.
+  const refuseExit = (): void => {
+    console.error(`error: ${app} ended the process before synth could report. Throw an error, or let it return.`);
+    process.exitCode = 2;
+  };
+  Error.stackTraceLimit = FRAMES;
+  process.on('exit', refuseExit);
+  try {
+    await runToEnd(app, onImport);
+  } catch (error) {
+    requireOneCdk8s();
+    throw atUsersLine(error, resolve(app));
+  } finally {
+    process.off('exit', refuseExit);
   }
 }

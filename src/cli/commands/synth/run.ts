@@ -6,12 +6,16 @@ import type { SynthResult } from '../../../synth/synthesize';
 import type { ExitCode } from '../../command';
 import { printFindings, printJson, progress } from '../../print';
 import { loadApp } from './load-app';
+import { requireOneCdk8s } from './one-cdk8s';
+import { isWatchedRun, reportModules } from './watched-run';
+import type * as Watch from './watch';
 
 export interface SynthFlags {
   readonly app: string;
   readonly out?: string;
   readonly cluster?: string[];
   readonly check?: boolean;
+  readonly watch?: boolean;
   readonly format: 'text' | 'json';
 }
 
@@ -40,13 +44,19 @@ function printRefusal(findings: readonly Finding[], { format }: SynthFlags): voi
   console.log(`${summarizeFindings(findings)}. Nothing was written.`);
 }
 
-export async function run(flags: SynthFlags): Promise<ExitCode> {
+async function runOnce(flags: SynthFlags): Promise<ExitCode> {
   const results: SynthResult[] = [];
   const check = flags.check ?? false;
   const options = { outdir: flags.out, clusters: flags.cluster, check: flags.check };
-  startSession({ options, results, onProgress: progress('Synthesizing clusters') });
+  const show = progress('Synthesizing clusters');
+  const onProgress = (done: number, total: number): void => {
+    // The last moment at which the program has loaded all that it needs, and nothing is written.
+    if (done === total) requireOneCdk8s();
+    show(done, total);
+  };
+  startSession({ options, results, onProgress });
   try {
-    await loadApp(flags.app);
+    await reportModules((onImport) => loadApp(flags.app, onImport));
   } catch (error) {
     if (!(error instanceof Error) || error.name !== 'FindingsError') throw error;
     printRefusal((error as FindingsError).findings, flags);
@@ -62,4 +72,8 @@ export async function run(flags: SynthFlags): Promise<ExitCode> {
     for (const result of results) printResult(result, check);
   }
   return check && changes.length > 0 ? 1 : 0;
+}
+
+export function run(flags: SynthFlags): Promise<ExitCode> {
+  return flags.watch && !isWatchedRun() ? (require('./watch') as typeof Watch).watch(flags.app) : runOnce(flags);
 }
