@@ -1,4 +1,4 @@
-import { javascript, SampleFile, typescript } from 'projen';
+import { DependencyType, javascript, SampleFile, typescript } from 'projen';
 import { COMMAND_TASKS, MIN_NODE_VERSION, OWN_PACKAGE, PEERS, TOOLS, VENDOR_FOLDER } from './toolchain';
 import { addWorkflow } from './workflow';
 
@@ -53,6 +53,7 @@ const DEFAULTS = {
   prettier: true,
   prettierOptions: { settings: { singleQuote: true, printWidth: 120 } },
   buildWorkflow: false,
+  clobber: false,
   depsUpgrade: false,
   pullRequestTemplate: false,
 } satisfies Partial<typescript.TypeScriptProjectOptions>;
@@ -94,6 +95,8 @@ export class PlatformProject extends typescript.TypeScriptAppProject {
   constructor(options: PlatformProjectOptions) {
     super(withDefaults(options));
     this.package.addField('private', true);
+    // projen asks for a wider range than cdk8s takes, and npm would go by that one.
+    this.deps.removeDependency('constructs', DependencyType.BUILD);
     this.addTasks();
     this.keepOutputAsWritten();
     new SampleFile(this, 'eslint.config.mjs', { contents: ESLINT_CONFIG });

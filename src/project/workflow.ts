@@ -12,7 +12,7 @@ const POST_PLAN = `const { existsSync, readFileSync } = require('node:fs');
 const marker = '<!-- crosswave plan -->';
 const plan = existsSync('${PLAN_FILE}') ? readFileSync('${PLAN_FILE}', 'utf8').trim() : '';
 const failure = \`No plan could be made for \${context.payload.pull_request.head.sha}. The log of the plan job says why.\`;
-const body = \`\${marker}\\n\${plan || failure}\`;
+const body = plan.startsWith(marker) ? plan : \`\${marker}\\n\${plan || failure}\`;
 const issue = { ...context.repo, issue_number: context.payload.pull_request.number };
 const comments = await github.paginate(github.rest.issues.listComments, { ...issue, per_page: 100 });
 const ours = comments.find((comment) => comment.user?.login === 'github-actions[bot]' && comment.body?.startsWith(marker));
