@@ -108,7 +108,17 @@ project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
 project.gitignore.removePatterns('/dist/'); // the pilot's output is committed
 project.gitignore.addPatterns('/artifacts/');
 project.gitattributes.addAttributes('/imports/**', 'linguist-generated');
-for (const pattern of ['/dist/', '/lib/', '/imports/', '/.projen/', 'tsconfig.json', '*.yaml', '*.json']) {
+for (const pattern of [
+  '/dist/',
+  '/lib/',
+  '/imports/',
+  '/docs/api/',
+  '/artifacts/',
+  '/.projen/',
+  'tsconfig.json',
+  '*.yaml',
+  '*.json',
+]) {
   project.prettier?.addIgnorePattern(pattern);
 }
 
@@ -133,6 +143,10 @@ project.addTask('lint', {
 project.addTask('typecheck', { description: 'Check types', exec: 'tsc -p test/tsconfig.json' });
 project.addTask('synth', { description: 'Write the pilot to dist/', exec: `${CLI} synth`, receiveArgs: true });
 project.addTask('crosswave', { description: 'Run the CLI from source', exec: CLI, receiveArgs: true });
+project.addTask('api', {
+  description: 'Write the API reference and reports to docs/api/',
+  steps: [{ spawn: 'compile' }, { exec: 'tsx projenrc/api-docs.ts' }],
+});
 project.addTask('bench', {
   description: 'Run the benchmarks, or those named',
   steps: [{ spawn: 'compile' }, { exec: 'node --require tsx/cjs test/bench/main.ts', receiveArgs: true }],
