@@ -1,20 +1,20 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '../base/errors';
-import type { DefineCommand } from './command';
+import { define as audit } from './commands/audit/define';
+import { define as check } from './commands/check/define';
+import { define as importTypes } from './commands/import/define';
+import { define as init } from './commands/init/define';
+import { define as plan } from './commands/plan/define';
+import { define as render } from './commands/render/define';
+import { define as synth } from './commands/synth/define';
 
-function createProgram(): Command {
+export function createProgram(): Command {
   const program = new Command('crosswave')
     .description('Write a Crossplane v2 platform in TypeScript and get a GitOps repository for Argo CD.')
     .option('--debug', 'print stack traces')
     .showHelpAfterError('(add --help for usage)')
     .exitOverride();
-  const commands = join(__dirname, 'commands');
-  for (const name of readdirSync(commands).sort()) {
-    if (!readdirSync(join(commands, name)).some((file) => file.startsWith('define.'))) continue;
-    (require(`./commands/${name}/define`) as { define: DefineCommand }).define(program);
-  }
+  for (const define of [init, synth, check, render, plan, audit, importTypes]) define(program);
   return program;
 }
 
