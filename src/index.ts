@@ -11,6 +11,8 @@ export type { ClusterRule, ClusterView, Flaw, FleetRule, ObjectRule, Rule, Viola
 export { suppress } from './synth/suppress';
 export { render, type RenderOptions, type RenderResult } from './analysis/render';
 export { InvalidClaimError, PipelineError, SelectionError, UnsupportedStepError } from './analysis/render/errors';
+export { plan, type Change, type Plan, type PlanOptions } from './analysis/plan';
+export { audit, auditCluster, type AuditOptions, type AuditResult } from './analysis/audit';
 export type { SynthOptions, SynthResult } from './synth/synthesize';
 export { InputError } from './base/errors';
 export { type Finding, FindingsError } from './base/manifest/finding';

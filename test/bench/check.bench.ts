@@ -67,18 +67,30 @@ function resources(folder: string, objects: number) {
   }
 }
 
-function seconds(...args: string[]) {
-  return median(RUNS, () => measureCommand([process.execPath, ...args], { cwd: ROOT }).seconds);
+/** One pilot with many copies of its tenant, each of whose claims is rendered. */
+function tenants(folder: string, objects: number) {
+  const isOfTenant = ({ path }: { path: string }) => path.includes('canary');
+  const tenant = pilot.filter(isOfTenant);
+  for (const { path, text } of pilot) write(join(folder, 'dist/pilot-eks', path), text);
+  for (let index = 0; index < objects / tenant.length; index++) {
+    const rename = (text: string) => text.replaceAll('canary', `team-${index}`);
+    for (const { path, text } of tenant) write(join(folder, 'dist/pilot-eks', rename(path)), rename(text));
+  }
+}
+
+const INPUTS = { 'a fleet of pilots': fleet, 'one cluster of tenants': tenants, 'distinct managed resources': resources };
+
+function seconds(runs: number, ...args: string[]) { return median(runs, () => measureCommand([process.execPath, ...args], { cwd: ROOT }).seconds);
 }
 
 try {
-  for (const [what, make] of Object.entries({ 'a fleet of pilots': fleet, 'distinct managed resources': resources })) {
+  for (const [what, make] of Object.entries(INPUTS)) {
     const [small, large] = [OBJECTS, OBJECTS * 10].map((objects) => {
       const folder = join(scratch, `${make.name}-${objects}`);
       make(folder, objects);
-      return { folder, seconds: seconds(join(ROOT, 'lib/src/cli/main.js'), 'check', folder) };
+      return { folder, seconds: seconds(objects === OBJECTS ? RUNS : 1, join(ROOT, 'lib/src/cli/main.js'), 'check', folder) };
     });
-    reportRatio(`${OBJECTS} objects (${what}), against yaml`, small.seconds, seconds('-e', PARSE, small.folder), 2);
+    reportRatio(`${OBJECTS} objects (${what}), against yaml`, small.seconds, seconds(RUNS, '-e', PARSE, small.folder), 2);
     reportRatio(`ten times as many (${what})`, large.seconds, small.seconds, 11);
   }
 } finally {

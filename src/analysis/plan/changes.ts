@@ -64,7 +64,7 @@ export function changesOf(
     const fields = differences.map((difference) => fieldChange(difference, mask));
     const composedBy = composedByOf(subject);
     // Not the wording, which may improve, and no secret, which could be guessed from a hash.
-    const content = mask.value([essenceOf(object), fields, subject.doubt?.evidence]);
+    const content = mask.value([essenceOf(object), subject.after && essenceOf(subject.after), subject.doubt?.evidence]);
     const where = cluster ?? subject.file;
     const id = sha256(canonical([where, action, refOf(object), composedBy, content])).slice(0, ID_LENGTH);
     return {

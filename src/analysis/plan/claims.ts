@@ -1,11 +1,11 @@
 import { allows } from '../../base/crossplane/policies';
-import { describeRef, isRecord, type KubeObject, refOf, stringAt, valueAt } from '../../base/manifest/object';
-import { formatFieldPath } from '../../base/manifest/object';
+import { formatFieldPath, isRecord, type KubeObject, stringAt, valueAt } from '../../base/manifest/object';
 import type { RenderResult } from '../render';
 import { validateObject } from '../schema/validate';
 import { type Composer, machineryOf, type Run } from './composer';
 import { canonical, essenceOf } from './fields';
 import type { Subject } from './subject';
+import { hiddenByStatus } from './unreached';
 
 export interface Composers {
   readonly before: Composer;
@@ -46,6 +46,10 @@ function created(claim: Subject, after: KubeObject, composers: Composers): Subje
 function deleted(claim: Subject, stored: KubeObject, { result }: Run, composers: Composers): Subject[] {
   const reason = claim.cause?.replace(/^./, (first) => first.toLowerCase());
   const cause = claim.owner ? claim.cause : `Its ${stored.kind} is deleted: ${reason}`;
+  const hidden = result && claim.composition && hiddenByStatus(claim.composition, result, composers.before);
+  if (hidden) claim.doubt = { reason: `It is deleted, and may also have ${hidden}, by what the cloud reports.` };
+  if (result?.missing[0])
+    claim.doubt = { reason: `It is deleted, and what it composes depends on ${result.missing[0]}.` };
   const last = result && composers.after.run(stored, result.composition, result.observed).result?.resources;
   return Object.entries(result?.resources ?? {}).map(([name, before]) => {
     const subject = compose(claim, name, { before, cause });
@@ -109,6 +113,10 @@ function changed(claim: Subject, before: KubeObject, after: KubeObject, base: Ru
   }
   const [missing] = [...head.result.missing, ...base.result.missing];
   if (missing && !isSame) doubt(`${what}, and its pipeline reads ${missing}, which is not in the input.`);
+  const from = claim.composition;
+  const hidden =
+    from && canonical(stored.spec) !== canonical(next.spec) && hiddenByStatus(from, base.result, composers.before);
+  if (hidden) doubt(`It changes, and whether it has ${hidden} may depend on what the cloud reports.`);
   const culprit = isSamePipeline ? `its ${before.kind}` : `Composition ${head.result.composition}`;
   return compared(claim, base.result, head.result, `After the change to ${culprit} it is no longer composed`);
 }
@@ -118,8 +126,7 @@ export function expand(claim: Subject, composers: Composers): void {
   const { before, after } = claim;
   if (!(before && composers.before.isClaim(before)) && !(after && composers.after.isClaim(after))) return;
   if (depthOf(claim) >= DEEPEST_NESTING) {
-    const reason = `${describeRef(refOf(before ?? after ?? { apiVersion: '', kind: '' }))} is nested too deep to follow.`;
-    claim.doubt = { reason };
+    claim.doubt = { reason: 'It is nested too deep to follow.' };
     return;
   }
   if (before) {
@@ -128,8 +135,6 @@ export function expand(claim: Subject, composers: Composers): void {
     claim.composition = rival ? undefined : composition;
     const base = composers.before.run(stored);
     claim.composed = after ? changed(claim, before, after, base, composers) : deleted(claim, stored, base, composers);
-    const [missing] = base.result?.missing ?? [];
-    if (!after && missing) claim.doubt = { reason: `It is deleted, and what it composes depends on ${missing}.` };
   } else if (after) claim.composed = created(claim, after, composers);
   for (const subject of claim.composed ?? []) expand(subject, composers);
 }

@@ -1,4 +1,13 @@
-import { groupKindOf, groupOf, type KubeObject, listAt, recordAt, stringAt, valueAt } from '../../base/manifest/object';
+import {
+  groupKindOf,
+  groupOf,
+  isRecord,
+  type KubeObject,
+  listAt,
+  recordAt,
+  stringAt,
+  valueAt,
+} from '../../base/manifest/object';
 import { COMPOSITION } from '../check/view';
 import { InvalidClaimError, PipelineError, Renderer, type RenderResult } from '../render';
 import { SelectionError, UnsupportedStepError } from '../render/errors';
@@ -25,15 +34,36 @@ export interface Run {
   readonly failure?: string;
   /** Whether the pipeline itself reports the failure, as it would in a cluster. */
   readonly isFatal?: boolean;
-  /** Whether a step asked for objects that are no part of the platform. */
+  /** Whether the result may rest on objects that are no part of the platform. */
   readonly readsOthers?: boolean;
+}
+
+/** The fields of a schema and their defaults, without any limit or rule. */
+function shapeOf(schema: unknown): unknown {
+  if (!isRecord(schema)) return schema;
+  const { type, default: fallback, nullable, properties, items, additionalProperties } = schema;
+  const shape = {
+    ...{
+      type,
+      default: fallback,
+      nullable,
+      items: shapeOf(items),
+      additionalProperties: shapeOf(additionalProperties),
+    },
+    properties: isRecord(properties)
+      ? Object.fromEntries(Object.entries(properties).map(([key, each]) => [key, shapeOf(each)]))
+      : undefined,
+  };
+  const open = Object.entries(schema).filter(([key]) => /^x-kubernetes-(?:preserve|int-or)/.test(key));
+  return Object.fromEntries([...Object.entries(shape).filter(([, value]) => value !== undefined), ...open]);
 }
 
 /** Crossplane goes on reconciling a stored claim that its XRD would no longer admit. */
 function admittingAll(xrd: KubeObject): KubeObject {
-  const open = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
-  const schema = { openAPIV3Schema: { type: 'object', properties: { spec: open, status: open } } };
-  const versions = listAt(xrd, 'spec', 'versions').map((version) => ({ ...recordAt(version), schema }));
+  const versions = listAt(xrd, 'spec', 'versions').map((version) => ({
+    ...recordAt(version),
+    schema: { openAPIV3Schema: shapeOf(valueAt(version, 'schema', 'openAPIV3Schema')) },
+  }));
   return { ...xrd, spec: { ...recordAt(xrd, 'spec'), versions } };
 }
 
@@ -44,7 +74,8 @@ export class Composer {
   private readonly index: ObjectIndex;
   private readonly renderer: Renderer;
   private readonly selector: CompositionSelector;
-  private lenient?: Renderer;
+  /** Sees every object, and admits every claim. */
+  private thorough?: Renderer;
   private readonly inputs = new Map<KubeObject, string>();
 
   constructor(private readonly objects: readonly KubeObject[]) {
@@ -122,20 +153,17 @@ export class Composer {
 
   /** Renders until settled. Few pipelines ask for other objects, so the cluster's are indexed only for those. */
   public run(xr: KubeObject, composition?: string, observed?: readonly KubeObject[]): Run {
-    const first = this.attempt(this.renderer, { xr, composition, observed, settle: true });
+    const options = { xr, composition, observed, settle: true };
+    const first = this.attempt(this.renderer, options);
     if (first.result?.missing.length === 0) return first;
-    const second = this.attempt(this.renderer, { xr, composition, observed, settle: true, required: this.objects });
-    return { ...second, readsOthers: true };
+    this.thorough ??= new Renderer(this.objects.map((object) => (isXrd(object) ? admittingAll(object) : object)));
+    return { ...this.attempt(this.thorough, options), readsOthers: true };
   }
 
   private attempt(renderer: Renderer, options: Parameters<Renderer['render']>[0]): Run {
     try {
       return { result: renderer.render(options) };
     } catch (error) {
-      if (error instanceof InvalidClaimError && renderer !== this.lenient) {
-        this.lenient ??= new Renderer(this.platform.map((object) => (isXrd(object) ? admittingAll(object) : object)));
-        return this.attempt(this.lenient, options);
-      }
       if (error instanceof PipelineError || error instanceof InvalidClaimError) {
         return { failure: error.findings[0]?.message, isFatal: true };
       }

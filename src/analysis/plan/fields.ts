@@ -29,6 +29,7 @@ export function embeddedJson(value: unknown): object | undefined {
   }
 }
 
+const HIDDEN = '(hidden)';
 const SENSITIVE = /(?:passw(?:or)?d|passphrase|secret|token|(?:private|secret|access|api)[-_]?key|secret[-_]?string)$/i;
 /** Lists whose order means nothing. */
 const SETS = /^(?:managementPolicies|activate|finalizers|syncOptions|required|verbs|subjects|managedPolicyArns)$/;
@@ -114,14 +115,27 @@ function changedLines(before: string, after: string): [string, string] {
   return [a.slice(start, a.length - end).join('\n'), b.slice(start, b.length - end).join('\n')];
 }
 
+/** In a template, a configuration file or a URL. A value that a template computes is no secret. */
+const SECRET_IN_TEXT =
+  /((?:passw(?:or)?d|passphrase|secret|token|(?:private|secret|access|api)[-_]?key)["']?(?:[ \t]*=|:[ \t])[ \t]*(?![ \t]|["']?\{\{))[^\n]+|(:\/\/[^\s:@/]+:)[^\s@/]+(?=@)/gi;
+
 /** A difference as it may be printed. */
 export function fieldChange(difference: Difference, mask: Mask): FieldChange {
-  const shown = (value: unknown): unknown =>
-    difference.isSecret && value !== undefined ? '(hidden)' : mask.value(value);
-  let [before, after] = [shown(difference.before), shown(difference.after)];
-  if (typeof before === 'string' && typeof after === 'string' && before !== after) {
-    [before, after] = changedLines(before, after);
+  const masked = (value: unknown): unknown => (difference.isSecret && value !== undefined ? HIDDEN : mask.value(value));
+  let [before, after] = [masked(difference.before), masked(difference.after)];
+  if (typeof before === 'string' && typeof after === 'string') {
+    [before, after] = before === after ? [HIDDEN, HIDDEN] : changedLines(before, after);
   }
+  const shown = (value: unknown): unknown =>
+    Array.isArray(value)
+      ? value.map(shown)
+      : typeof value === 'string'
+        ? value.replace(SECRET_IN_TEXT, `$1$2${HIDDEN}`)
+        : value;
   const path = mask.text(formatFieldPath(difference.path));
-  return { path, ...(before !== undefined && { before }), ...(after !== undefined && { after }) };
+  return {
+    path,
+    ...(before !== undefined && { before: shown(before) }),
+    ...(after !== undefined && { after: shown(after) }),
+  };
 }

@@ -1,29 +1,9 @@
-import { groupKindOf, type KubeObject, recordAt, stringAt } from '../../base/manifest/object';
+import { groupKindOf, type KubeObject, recordAt } from '../../base/manifest/object';
 import { COMPOSITION } from '../check/view';
-import { sampleClaims } from '../samples';
-import { xrdScope } from '../schema/definition';
 import type { Composers } from './claims';
-import { canonical } from './fields';
+import { canonical, differencesOf } from './fields';
 import { type Draft, objectOf, rootOf, type Subject } from './subject';
-
-/** What the free texts of a made-up claim hold, and so the ids that a loop makes from them. */
-const WORD = 'sample';
-
-/** Claims from the schema of the base, each bound to this Composition. */
-function samplesFor(composition: KubeObject, { before }: Composers): KubeObject[] {
-  const { apiVersion, kind } = recordAt(composition, 'spec', 'compositeTypeRef');
-  const type = { apiVersion: String(apiVersion), kind: String(kind) };
-  const definition = before.schemas.find(type);
-  const xrd = before.xrdOf(type);
-  const enforced = stringAt(xrd, 'spec', 'enforcedCompositionRef', 'name');
-  if (!definition || !xrd || (enforced !== undefined && enforced !== composition.metadata?.name)) return [];
-  const bound = { compositionRef: { name: composition.metadata?.name } };
-  const machinery = xrdScope(xrd) === 'LegacyCluster' ? bound : { crossplane: bound };
-  return sampleClaims(definition, { word: WORD }).map((claim) => ({
-    ...claim,
-    spec: { ...recordAt(claim, 'spec'), ...machinery },
-  }));
-}
+import { SAMPLE_WORD, samplesFor, unreachedAndAtRisk } from './unreached';
 
 function isAffected(before: KubeObject, after: KubeObject, composers: Composers): boolean {
   const type = recordAt(before, 'spec', 'compositeTypeRef') as KubeObject;
@@ -44,55 +24,72 @@ function effectOf({ subject, action }: Draft, anyId = false): string {
   return canonical([action, groupKindOf(objectOf(subject)), anyId || id, [...new Set(codes)]]);
 }
 
+type ByComposition = Map<KubeObject | undefined, Set<string>>;
+
+function noteIn(sets: ByComposition, composition: KubeObject | undefined, ...texts: string[]): void {
+  const set = sets.get(composition) ?? new Set();
+  for (const text of texts) set.add(text);
+  sets.set(composition, set);
+}
+
 /** Finds the effects of changed Compositions on claims that are not in Git. */
 export class Hypotheses {
-  private readonly shown = new Map<KubeObject | undefined, Set<string>>();
+  private readonly shown: ByComposition = new Map();
+  /** The ids and kinds that known claims have. */
+  private readonly composed: ByComposition = new Map();
   private readonly tried = new Set<KubeObject>();
 
   /** Notes what known claims show. */
-  public witness(drafts: readonly Draft[]): void {
+  public witness(subjects: readonly Subject[], drafts: readonly Draft[]): void {
+    for (const { before, owner } of subjects) {
+      if (before && owner) noteIn(this.composed, owner.claim.composition, owner.resource, before.kind);
+    }
     for (const draft of drafts) {
-      const { composition, after } = rootOf(draft.subject);
       // What a deleted claim loses says nothing about its Composition.
-      if (!after) continue;
-      const effects = this.shown.get(composition) ?? new Set();
-      this.shown.set(composition, effects.add(effectOf(draft)).add(effectOf(draft, true)));
+      for (let claim: Subject | undefined = draft.subject; claim; claim = claim.owner?.claim) {
+        if (claim.after) noteIn(this.shown, claim.composition, effectOf(draft), effectOf(draft, true));
+      }
     }
   }
 
   /** `plan` gives the drafts for one claim. */
-  public *about(
-    subjects: readonly Subject[],
-    composers: Composers,
-    plan: (claim: Subject) => Draft[],
-  ): Iterable<Draft> {
-    for (const subject of subjects) {
-      const { before, after, file } = subject;
-      if (!before || !after || groupKindOf(before) !== COMPOSITION || this.tried.has(before)) continue;
-      this.tried.add(before);
-      if (!isAffected(before, after, composers)) continue;
-      const trials = samplesFor(before, composers).map((claim): Subject => ({
-        before: claim,
-        after: claim,
-        file,
-        flags: [],
-      }));
-      const drafts = trials.flatMap(plan);
-      // A made-up value that the base's pipeline already refuses stands for no real claim.
-      const worked = new Set(trials.filter(({ composed }) => composed?.length));
-      const shown = this.shown.get(before) ?? new Set();
-      if (trials.length === 0 && !this.shown.has(before)) {
-        const reason = 'It changes, and no claim to try it on is in sight or can be made from an XRD.';
-        yield { subject, action: 'unknown', reason, differences: [], hypothetical: true };
-      }
-      for (const draft of drafts) {
-        const root = rootOf(draft.subject);
-        if (draft.action === 'unknown' && worked.size > 0 && !worked.has(root)) continue;
-        const effect = effectOf(draft, draft.subject.owner?.resource.includes(WORD));
-        if (shown.has(effect)) continue;
-        shown.add(effect);
-        yield { ...draft, hypothetical: true };
-      }
+  public *about(subject: Subject, composers: Composers, plan: (claim: Subject) => Draft[]): Iterable<Draft> {
+    const { before, after, file } = subject;
+    if (!before || !after || groupKindOf(before) !== COMPOSITION || this.tried.has(before)) return;
+    this.tried.add(before);
+    if (!isAffected(before, after, composers)) return;
+    const samples = samplesFor(before, composers.before);
+    const trials = samples.map((claim): Subject => ({ before: claim, after: claim, file, flags: [] }));
+    const drafts = trials.flatMap(plan);
+    // A made-up value that the base's pipeline already refuses stands for no real claim.
+    const worked = new Set(trials.filter(({ composed }) => composed?.length));
+    const shown = this.shown.get(before) ?? new Set();
+    for (const draft of drafts) {
+      if (draft.action === 'unknown' && worked.size > 0 && !worked.has(rootOf(draft.subject))) continue;
+      const effect = effectOf(draft, draft.subject.owner?.resource.includes(SAMPLE_WORD));
+      if (!shown.has(effect)) yield { ...draft, hypothetical: true };
+      shown.add(effect);
     }
+    // A pipeline that cannot be run is reported as that already.
+    if (worked.size === 0 && drafts.some(({ action }) => action === 'unknown')) return;
+    const reason = this.blindSpot(before, after, composers, trials.length > 0);
+    if (reason)
+      yield { subject, action: 'unknown', reason, differences: differencesOf(before, after), hypothetical: true };
+  }
+
+  private blindSpot(
+    before: KubeObject,
+    after: KubeObject,
+    composers: Composers,
+    hasSamples: boolean,
+  ): string | undefined {
+    const composed = this.composed.get(before);
+    if (!hasSamples && !composed) {
+      return this.shown.has(before)
+        ? undefined
+        : 'It changes, and no claim to try it on is in sight or can be made from an XRD.';
+    }
+    const hidden = unreachedAndAtRisk(before, after, composers.before, composed ?? new Set());
+    return hidden && `It may stop composing ${hidden}, which no claim that could be tried gets, and a real one may.`;
   }
 }

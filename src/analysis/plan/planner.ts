@@ -50,10 +50,12 @@ function render(site: Site, residents: readonly Subject[], others: readonly Subj
 }
 
 /** What the change does to one claim that nobody wrote. */
-function tryClaim(claim: Subject, { composers, others, subjects }: Rendered): Draft[] {
+function tryClaim(claim: Subject, { composers, clouds, others, subjects }: Rendered): Draft[] {
   expand(claim, composers);
   const own = withComposed([claim]);
-  const surroundings = [...others, ...subjects].filter((each) => !each.owner && !each.composed);
+  const surroundings = [...others, ...subjects].filter(
+    (each) => !each.owner && !each.composed && !clouds.before.isManaged(objectOf(each)),
+  );
   const context = contextOf([...surroundings, ...own], composers);
   flagLifecycles(own, context.clouds);
   flagAccess(own);
@@ -92,14 +94,13 @@ export class Planner {
     const drafted = rendered.map((each) => {
       each.subjects.forEach(judge);
       const drafts = this.draftsFor(each, files);
-      hypotheses.witness(drafts);
+      hypotheses.witness(each.subjects, drafts);
       return { each, drafts };
     });
     for (const { each, drafts } of drafted) {
-      this.record(each, [
-        ...drafts,
-        ...hypotheses.about(each.subjects, each.composers, (claim) => tryClaim(claim, each)),
-      ]);
+      const trial = (claim: Subject): Draft[] => tryClaim(claim, each);
+      const guessed = each.subjects.flatMap((subject) => [...hypotheses.about(subject, each.composers, trial)]);
+      this.record(each, [...drafts, ...guessed]);
     }
   }
 

@@ -280,3 +280,44 @@ test('an immutable field of an XRD is refused', () => {
   expect(effects(result)).toEqual(['replace CompositeResourceDefinition stores.example.org']);
   expect(flagsIn(result)).toContain('immutable-field CompositeResourceDefinition');
 });
+
+const GOLD = when('eq (default "" $xr.spec.tier) "gold"', composed('vault'));
+const ACTIVE = when(
+  'and $xr.spec.logs (eq (dig "resources" "data" "resource" "status" "atProvider" "id" "" .observed) "real")',
+  composed('logs'),
+);
+const tiered = (template: string, ...claims: object[]) => [
+  xrd('Store', { tier: { type: 'string' } }),
+  composition(template),
+  ...claims,
+];
+
+test.each([
+  { given: 'it is removed', base: tiered(DATA + GOLD), head: tiered(DATA), says: ['unknown Composition store'] },
+  {
+    given: 'its condition changes',
+    base: tiered(DATA + GOLD),
+    head: tiered(DATA + GOLD.replace('gold', 'Gold')),
+    says: ['unknown Composition store'],
+  },
+  {
+    given: 'something else changes',
+    base: tiered(DATA + GOLD),
+    head: tiered(composed('data', { tag: 'b' }) + GOLD),
+    says: [],
+  },
+  {
+    given: 'a known claim has it',
+    base: tiered(DATA + GOLD, claim('a', { tier: 'gold' })),
+    head: tiered(DATA, claim('a', { tier: 'gold' })),
+    says: ['destroy Bucket a/vault'],
+  },
+  {
+    given: 'it waits for a real status, and its claim changes',
+    base: store(DATA + ACTIVE, claim('a', { logs: true })),
+    head: store(DATA + ACTIVE, claim('a', { logs: false })),
+    says: ['unknown Store a'],
+  },
+])('a resource that no made-up claim gets: $given', ({ base, head, says }) => {
+  expect(graveEffects(planOf(base, head))).toEqual(says);
+});

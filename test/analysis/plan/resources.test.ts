@@ -335,3 +335,22 @@ stringData: {token: ${value}-in-template}
   ]);
   expect(graveEffects(result)).toEqual(['destroy Secret old']);
 });
+
+test('hides a password in a text or a URL, and spares an ARN', () => {
+  const map = (word: string) => ({
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'm', namespace: 'team' },
+    data: {
+      ini: `user = a\npassword = hunter2${word}\n`,
+      url: `postgres://a:hunter2${word}@db/x`,
+      arn: `arn:aws:secretsmanager:::secret:${word}`,
+    },
+  });
+  const { fields } = planOf([map('old')], [map('new')]).changes[0]!;
+  expect(fields.map(({ after }) => after).sort()).toEqual([
+    'arn:aws:secretsmanager:::secret:new',
+    'password = (hidden)',
+    'postgres://a:(hidden)@db/x',
+  ]);
+});

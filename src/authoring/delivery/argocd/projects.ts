@@ -48,7 +48,7 @@ export function projectSpec(unit: Omit<Unit, 'wave' | 'name'>, managedKinds: rea
     sourceRepos: [chart.cluster.settings.repoUrl, ...(helm ? [helm.repoUrl] : [])],
     destinations: [...namespaces].sort(compareText).map((namespace) => ({ server: IN_CLUSTER, namespace })),
     clusterResourceWhitelist: clusterKinds,
-    // To Argo CD an absent list allows every kind, and it drops an empty one.
+    // To Argo CD an absent list allows every kind.
     ...(namespacedKinds.length > 0
       ? { namespaceResourceWhitelist: namespacedKinds }
       : { namespaceResourceBlacklist: ANYTHING }),

@@ -3,6 +3,7 @@ import { isCrd, isXrd } from '../../../schema/definition';
 import { definitionProblems } from '../../../schema/definition-problems';
 import { type Problem, type ProblemKind, validateObject } from '../../../schema/validate';
 import type { ObjectContext, ObjectRule } from '../../rule';
+import { kindNameProblems } from './kind-names';
 
 const REFUSED = 'The API server refuses';
 
@@ -47,7 +48,7 @@ export function isEncrypted(object: KubeObject): boolean {
 function validate(object: KubeObject, { definition, composed }: ObjectContext): Problem[] {
   if (!definition || isEncrypted(object)) return [];
   const problems = validateObject(object, definition, undefined, { nameOptional: composed });
-  return isCrd(object) || isXrd(object) ? [...problems, ...definitionProblems(object)] : problems;
+  return isCrd(object) || isXrd(object) ? [...problems, ...definitionProblems(object), ...kindNameProblems(object)] : problems;
 }
 
 let last: { context: ObjectContext; problems: readonly Problem[] } | undefined;

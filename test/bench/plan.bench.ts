@@ -1,0 +1,41 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { clusterName, createFleet, stockCdk8s } from './fleet';
+import { measureCommand, median, reportRatio } from './measure';
+
+const CLUSTERS = 1_000;
+const RUNS = 3;
+const CHANGED = clusterName(0);
+
+const cwd = mkdtempSync(join(tmpdir(), 'crosswave-bench-'));
+const git = (...args: string[]) =>
+  execFileSync('git', ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0', ...args], {
+    cwd,
+  });
+const plan = (...args: string[]) => [process.execPath, join(__dirname, '../../lib/src/cli/main.js'), 'plan', ...args];
+
+try {
+  const outdir = join(cwd, 'dist');
+  createFleet(CLUSTERS).synth({ outdir });
+  git('init', '--quiet', '--initial-branch=main');
+  git('add', 'dist');
+  git('commit', '--quiet', '--message', 'Base');
+  cpSync(outdir, join(cwd, 'base'), { recursive: true });
+  createFleet(1, () => ['smoke', 'second']).synth({ outdir, clusters: [CHANGED] });
+
+  const peer = stockCdk8s(outdir, join(cwd, 'stock'));
+  console.log(`${CLUSTERS} clusters, ${peer.objects} objects. One cluster gains a claim.`);
+  for (const [against, ...args] of [['the default branch'], ['a folder', '--base', 'base']]) {
+    const [program, ...rest] = plan(...args, '--format', 'json');
+    const { changes } = JSON.parse(spawnSync(program!, rest, { cwd, encoding: 'utf8' }).stdout);
+    if (changes.length === 0 || changes.some((change: any) => change.cluster !== CHANGED))
+      throw new Error('The plan is wrong.');
+    const ours = median(RUNS, () => measureCommand(plan(...args), { cwd }).seconds);
+    reportRatio(`Plan against ${against} / stock cdk8s writing the fleet`, ours, peer.seconds, 0.1);
+  }
+  console.log(`Peak memory: ${measureCommand(plan(), { cwd }).megabytes.toFixed(0)} MB`);
+} finally {
+  rmSync(cwd, { recursive: true, force: true });
+}

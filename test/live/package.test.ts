@@ -1,0 +1,166 @@
+// The package as a user gets it, with npm and its configured registry.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { pathToFileURL } from 'node:url';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { readFiles, ROOT, writeFiles } from '../support/files';
+
+const ACTIONLINT = join(process.env.CROSSWAVE_TOOLS ?? join(homedir(), '.cache/crosswave-tools'), 'actionlint/bin');
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'crosswave-package-')));
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+// Nothing of this checkout, or of the run that started the test, may be found by accident.
+const env = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(VITEST|PROJEN|NODE_ENV|NODE_PATH)/.test(name)),
+  ),
+  PATH: [ACTIONLINT, ...process.env.PATH!.split(delimiter).filter((path) => !path.includes('node_modules'))].join(
+    delimiter,
+  ),
+  CI: 'true',
+  NO_COLOR: '1',
+  npm_config_audit: 'false',
+  npm_config_fund: 'false',
+  npm_config_prefer_offline: 'true',
+  npm_config_yes: 'false', // npx must not fetch what is not installed
+};
+
+async function run(cwd: string, command: string, expectedCode = 0) {
+  const child = spawn('bash', ['-o', 'pipefail', '-c', command], { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  expect(code, `${command}\n${stdout}${stderr}`).toBe(expectedCode);
+  return stdout + stderr;
+}
+
+function emptyFolder(name: string) {
+  mkdirSync(join(scratch, name));
+  return join(scratch, name);
+}
+
+const COMMIT = 'git add . && git -c user.name=test -c user.email=test@example.com commit --quiet --message change';
+
+/** Takes the claim's access away, and expects each of the workflow's commands to notice. */
+async function expectWorkingProject(project: string) {
+  expect(await run(project, 'npx projen synth')).toContain('is up to date');
+  expect(await run(project, 'npx crosswave check')).toContain('0 errors, 0 warnings');
+  expect(await run(project, 'npx projen test')).toMatch(/Tests +4 passed/);
+  await run(project, COMMIT);
+
+  const code = readFileSync(join(project, 'apps/platform.ts'), 'utf8');
+  writeFiles(project, { 'apps/platform.ts': code.replace("access: ['write-metrics']", 'access: []') });
+  expect(await run(project, 'npx vitest run', 1)).toContain('mismatched');
+  expect(await run(project, 'npx projen synth --check', 1)).toContain('is stale');
+  await run(project, `npx crosswave synth && ${COMMIT}`);
+
+  const plan = /run: (npx projen plan.*)/.exec(
+    readFileSync(join(project, '.github/workflows/platform.yml'), 'utf8'),
+  )![1];
+  await run(project, `GITHUB_STEP_SUMMARY=../summary.md; ${plan}`, 1);
+  expect(readFileSync(join(project, 'plan.md'), 'utf8')).toMatch(/^<!-- crosswave plan -->[^]*destroy/i);
+}
+
+describe('from npm pack', () => {
+  const host = emptyFolder('host');
+  const project = join(scratch, 'packed');
+
+  beforeAll(async () => {
+    await run(ROOT, `npm pack --pack-destination '${scratch}'`);
+    await run(host, 'npm install ../crosswave-*.tgz && rm ../crosswave-*.tgz');
+    await run(host, 'npx crosswave init ../packed --yes');
+  });
+
+  test('init needs no projen, and makes a project that works', async () => {
+    expect(existsSync(join(host, 'node_modules/projen'))).toBe(false);
+    await expectWorkingProject(project);
+  });
+
+  test('the workflow passes actionlint, and the lock file and the generated files are settled', async () => {
+    await run(project, `'${ACTIONLINT}/actionlint' && npm ci --dry-run --ignore-scripts`);
+    await run(project, 'npx tsx .projenrc.ts && git diff --exit-code');
+  });
+
+  test('the linter passes the project, and catches each JavaScript test on a symbolic value', async () => {
+    const misuses = [
+      'if (xr.spec.big) size = 1;',
+      'size = xr.spec.size ?? 1;',
+      'size = xr.spec.big ? 1 : 2;',
+      'size = xr.spec.size || 1;',
+    ];
+    const head = `import { CompositeApi, orElse, type Platform, schema as s } from 'crosswave';
+      export function define(platform: Platform, use: (size: unknown) => void) {
+        const spec = { big: s.boolean({ default: false }), size: s.integer({ optional: true }) };
+        new CompositeApi(platform, 'a', { group: 'a.io', kind: 'A', version: 'v1', spec }).compose('any', (_scope, xr) => {
+          let size: unknown = orElse(xr.spec.size, 1);`;
+    writeFiles(project, {
+      'apps/misuse.ts': [head, ...misuses.map((line) => `use(size); ${line}`), 'use(size); }); }'].join('\n'),
+    });
+    onTestFinished(() => rmSync(join(project, 'apps/misuse.ts')));
+
+    const report = await run(project, 'npx projen lint', 1);
+
+    const problems = [...report.matchAll(/^ +(\d+):\d+ +(?:error|warning) .* (\S+)$/gm)].map(
+      ([, line, rule]) => `${line} ${rule}`,
+    );
+    expect(problems, report).toEqual([6, 7, 8, 9].map((line) => `${line} @typescript-eslint/no-unnecessary-condition`));
+  });
+
+  test('every entry point has the same names, and sound declarations, in CommonJS and in an ES module', async () => {
+    const { exports } = JSON.parse(readFileSync(join(project, 'node_modules/crosswave/package.json'), 'utf8'));
+    const entries = Object.keys(exports)
+      .filter((path) => path !== './package.json')
+      .map((path) => `crosswave${path.slice(1)}`);
+    const source = entries.map((entry, index) => `export * as entry${index} from '${entry}';`).join('\n');
+    writeFiles(project, {
+      'entries/all.cts': source,
+      'entries/all.mts': source,
+      'entries/tsconfig.json': JSON.stringify({
+        compilerOptions: { strict: true, skipLibCheck: false, noEmit: true, module: 'node16', types: ['node'] },
+      }),
+      'entries/names.cjs': `for (const entry of ${JSON.stringify(entries)}) import(entry).then((imported) => {
+        for (const name of Object.keys(require(entry))) require('node:assert').equal(imported[name], require(entry)[name], name);
+      });`,
+    });
+
+    await run(project, 'npx tsc --project entries && node entries/names.cjs');
+  });
+
+  test("an ES module with top-level await and cdk8s's own constructs writes what CommonJS does", async () => {
+    const app = (tail: string) => `import { ApiObject } from 'cdk8s';
+      import { ConfigMap } from 'cdk8s-plus-28';
+      import { LocalCluster, Platform, Tenant } from 'crosswave';
+      const platform: Platform = new Platform({ name: 'acme', repoUrl: 'https://git.example.com/acme.git' });
+      const team = new Tenant(new LocalCluster(platform, 'local', { environment: 'dev' }), 'team', { synthetic: true });
+      new ConfigMap(team, 'plus', { data: { a: 'b' } });
+      new ApiObject(team, 'plain', { apiVersion: 'v1', kind: 'ConfigMap', data: { c: 'd' } });
+      ${tail}`;
+    writeFiles(host, {
+      'cjs/apps/main.ts': app('platform.synth();'),
+      'esm/apps/main.ts': app('await Promise.resolve(); platform.synth();'),
+      'esm/apps/bad.ts': app("new ApiObject(team, 'plain', { apiVersion: 'v1', kind: 'ConfigMap' });"),
+      'esm/package.json': '{ "type": "module" }',
+    });
+
+    for (const format of ['cjs', 'esm']) await run(join(host, format), '../node_modules/.bin/crosswave synth');
+
+    const output = readFiles(join(host, 'esm/dist'));
+    expect(output).toEqual(readFiles(join(host, 'cjs/dist')));
+    expect(Object.keys(output).filter((path) => path.includes('tenants/team/configmap_'))).toHaveLength(2);
+    expect(await run(join(host, 'esm'), '../node_modules/.bin/crosswave synth --app apps/bad.ts', 2)).toMatch(
+      /^error: apps\/bad\.ts:8: There is already a Construct/,
+    );
+  });
+});
+
+test('from a Git URL, init makes a project that works in the folder where it was installed', async () => {
+  await run(scratch, `git clone --quiet '${ROOT}' origin`);
+  const project = emptyFolder('cloned');
+  await run(project, `npm install 'git+${pathToFileURL(join(scratch, 'origin')).href}' && rm -rf ../origin`);
+
+  await run(project, 'npx crosswave init --yes --cloud gcp');
+
+  await expectWorkingProject(project);
+});
