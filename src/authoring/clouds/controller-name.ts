@@ -7,6 +7,11 @@ export function controllerName(cluster: string, maxLength: number): string {
   return shorten(`crossplane-${cluster}`, maxLength);
 }
 
+/** No cluster's name holds two dashes, so no prefix is the start of another's, or of a name such as `prod-backups`. */
+export function mintedPrefix(cluster: string): string {
+  return `${shorten(cluster, 24)}--`;
+}
+
 /** The ServiceAccount that a cloud's providers run as, and that the cloud trusts. */
 export interface Workload {
   readonly namespace: string;

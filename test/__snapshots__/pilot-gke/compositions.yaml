@@ -89,7 +89,11 @@ spec:
         kind: GoTemplate
         inline:
           template: |
-            {{- $cluster := dict "account" "acme-dev" "name" "pilot-gke" "workloadPool" "acme-dev.svc.id.goog" }}
+            {{- $cluster := dict
+              "account" "acme-dev"
+              "name" "pilot-gke"
+              "namePrefix" "pilot-gke--"
+              "workloadPool" "acme-dev.svc.id.goog" }}
             {{- $xr := .observed.composite.resource }}
             {{- $observed := or .observed.resources dict }}
             {{- $waitingFor := list }}
@@ -106,7 +110,7 @@ spec:
               (printf "IamRole.platform.acme.io/%s/account" $xr.metadata.name | sha256sum | trunc 10) }}
             {{- $accountCloudName := printf
               "%s-%s"
-              (printf "%s-%s-%s-account" $cluster.name $xr.metadata.namespace (replace "." "-" $xr.metadata.name) | trunc 13)
+              (printf "%s%s-%s-account" $cluster.namePrefix $xr.metadata.namespace (replace "." "-" $xr.metadata.name) | trunc 13)
               (printf "%s/%s/%s/IamRole.platform.acme.io/%s/account" $cluster.account $cluster.name $xr.metadata.namespace $xr.metadata.name | sha256sum | trunc 16) }}
             ---
             apiVersion: cloudplatform.gcp.m.upbound.io/v1beta1

@@ -4,13 +4,14 @@ import { Bucket, BucketVersioning } from 'crosswave/aws/s3';
 import { describe, expect, test } from 'vitest';
 import { AWS_KINDS } from '../../../src/authoring/clouds/aws/actions';
 import { newApi } from '../../support/platform';
-import { eks, findingsOf, IAM, mainOf, newPlatform, offer, rulesOf } from './fixtures';
+import { ACCOUNT, eks, findingsOf, IAM, mainOf, newPlatform, offer, rulesOf } from './fixtures';
 import { busyEks } from './samples';
 import { isAllowed } from './simulate';
 
 const controllerOf = (cluster: Cluster) => ({ policy: mainOf(cluster)['aws_iam_role_policy.controller'].policy });
 const boundaryOf = (cluster: Cluster) => mainOf(cluster)['aws_iam_policy.boundary'].policy;
 const within = (boundary: string) => ({ 'iam:PermissionsBoundary': boundary });
+const ownedBy = (account: string) => ({ 'aws:ResourceAccount': account });
 const region = 'eu-central-1';
 
 const ITSELF = `${IAM}:role/crossplane-dev`;
@@ -68,6 +69,8 @@ describe('with the catalog', () => {
     ["another cluster's key", false, 'iam:CreateAccessKey', `${IAM}:user/xp-dev-2--a`, {}],
     ["another cluster's controller", false, 'iam:GetRole', `${ITSELF}-2`, {}],
     ["another cluster's bucket", false, 's3:PutBucketPublicAccessBlock', 'arn:aws:s3:::xp-dev-2--a', {}],
+    ['its own bucket', true, 's3:ListBucket', 'arn:aws:s3:::xp-dev--a', ownedBy(ACCOUNT)],
+    ["a stranger's bucket under its prefix", false, 's3:ListBucket', 'arn:aws:s3:::xp-dev--a', ownedBy('999988887777')],
     ['the boundary', false, 'iam:CreatePolicyVersion', BOUNDARY, {}],
     ['itself', false, 'iam:PutRolePolicy', ITSELF, within(BOUNDARY)],
     ['deleting a bucket that is retained', false, 's3:DeleteBucket', 'arn:aws:s3:::xp-dev--a', {}],

@@ -41,7 +41,9 @@ test.each([
   [ON_ACCOUNT, { role: 'roles/iam.workloadIdentityUser' }, true],
   [ON_ACCOUNT, { role: 'roles/iam.serviceAccountTokenCreator' }, false],
   ['storage.buckets.getIamPolicy', { bucket: 'acme-artifacts' }, true],
-  ['storage.buckets.delete', { bucket: 'dev-shop-files-0123' }, true],
+  ['storage.buckets.delete', { bucket: 'dev--shop-files-0123' }, true],
+  ['storage.buckets.delete', { bucket: 'dev-2--shop-files-0123' }, false],
+  ['storage.buckets.delete', { bucket: 'dev-backups' }, false],
   ['storage.buckets.delete', { bucket: 'acme-artifacts' }, false],
   ['iam.serviceAccountKeys.create', {}, false],
 ])('%s with %o: %s', (permission, request, allowed) => {
@@ -57,6 +59,17 @@ test("an IamRoleApi's table is what may be granted", () => {
   expect(may(cluster, ON_BUCKET, { role: VIEWER, bucket: 'acme-artifacts' })).toBe(true);
   expect(may(cluster, ON_PROJECT, { role: VIEWER })).toBe(false);
 });
+
+test.each(['dev', 'a-cluster-whose-name-is-rather-long-1'])(
+  'the controller of %s reaches a bucket that it names',
+  (name) => {
+    const cluster = gke(newPlatform(), name);
+    const bucket = new Bucket(cluster.resources, 'files', { forProvider: { location: 'EU' } });
+    const chosen = bucket.toJson().metadata.annotations['crossplane.io/external-name'];
+    expect(may(cluster, 'storage.buckets.update', { bucket: chosen })).toBe(true);
+    expect(may(cluster, 'storage.buckets.update', { bucket: `${name}-backups` })).toBe(false);
+  },
+);
 
 test('a cluster that offers nothing has no role on the project, and can read its own account', () => {
   const main = mainOf(gke(newPlatform(), 'dev'));
@@ -78,7 +91,7 @@ test("a chart's own resources get what they name, and no more", () => {
   new ServiceAccount(resources, 'ci', { externalName: 'ci-runner', lifecycle: 'observe', forProvider: {} });
 
   expect(may(cluster, 'storage.buckets.update', { bucket: 'acme-logs' })).toBe(true);
-  expect(may(cluster, 'storage.buckets.update', { bucket: 'dev-other' })).toBe(false);
+  expect(may(cluster, 'storage.buckets.update', { bucket: 'dev--other' })).toBe(false);
   expect(may(cluster, 'storage.buckets.delete', { bucket: 'acme-logs' })).toBe(false);
   expect(may(cluster, ON_BUCKET, { role: VIEWER, bucket: 'acme-logs' })).toBe(true);
   expect(may(cluster, ON_PROJECT, { role: 'roles/viewer', project: 'acme-ops' })).toBe(true);

@@ -1,10 +1,9 @@
 import type { Construct } from 'constructs';
 import { ClusterProviderConfig } from '../../../../imports/aws.m.upbound.io';
 import { Role } from '../../../../imports/iam.aws.m.upbound.io';
-import { shorten } from '../../../base/names';
 import { Cluster, type ClusterProps } from '../../platform/cluster';
 import { checkOptionalProp, checkProp, matching, oneOf } from '../../resource/props';
-import { controllerName, providerWorkload } from '../controller-name';
+import { controllerName, mintedPrefix, providerWorkload } from '../controller-name';
 import { checkGroup } from '../read-needs';
 import { aws, type AwsFacts } from './cloud';
 import { awsModule } from './terraform';
@@ -97,8 +96,7 @@ export class EksCluster extends Cluster {
       issuer,
       oidcProvider,
       oidcProviderArn: `${iam}:oidc-provider/${oidcProvider}`,
-      // No cluster's name holds two dashes, so no prefix is the start of another.
-      namePrefix: `xp-${shorten(this.name, 24)}--`,
+      namePrefix: `xp-${mintedPrefix(this.name)}`,
       permissionsBoundary: existing?.permissionsBoundary ?? `${iam}:policy/${boundaryName}`,
     };
     const controller = { cluster: this, facts, workload, roleName, roleArn, boundaryName, source, eksName };

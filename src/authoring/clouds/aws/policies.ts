@@ -81,6 +81,14 @@ function warnIfUnbounded(use: Use, { permissionsBoundary }: AwsFacts): void {
   );
 }
 
+/**
+ * A bucket's ARN names no account, and Crossplane adopts whatever has the name. Without this, a stranger who made the
+ * bucket first would get a tenant's data. A bucket that does not exist yet has no owner to compare.
+ */
+function inOwnAccount({ account }: AwsFacts): AwsStatement['conditions'] {
+  return { StringEqualsIfExists: { 'aws:ResourceAccount': account } };
+}
+
 function statementsFor(use: Use, facts: AwsFacts, index: ReadonlyMap<string, string[]>): AwsStatement[] {
   const known = AWS_KINDS[use.kind];
   if (!known) {
@@ -94,13 +102,13 @@ function statementsFor(use: Use, facts: AwsFacts, index: ReadonlyMap<string, str
   const names = namesOf(use, known, index)?.filter((name) => isExactName(use, name, EXACT_NAME));
   const arns = (list: readonly string[]): string[] => list.map((name) => arnOf(facts, known.on, name));
   const service = known.on === 'bucket' ? 's3' : 'iam';
-  const statements = [
-    {
-      actions: actionsFor(use, known).map((action) => `${service}:${action}`),
-      // The prefix, so that the policy does not grow with each resource that we name.
-      resources: arns(names?.map((name) => (name.startsWith(facts.namePrefix) ? minted : name)) ?? [minted]),
-    },
-  ];
+  // The prefix, so that the policy does not grow with each resource that we name.
+  const targets = names?.map((name) => (name.startsWith(facts.namePrefix) ? minted : name)) ?? [minted];
+  const statements = targets.map((name) => ({
+    actions: actionsFor(use, known).map((action) => `${service}:${action}`),
+    resources: arns([name]),
+    conditions: known.on === 'bucket' && name === minted ? inOwnAccount(facts) : undefined,
+  }));
   const wipes = valueAt(use.object, 'spec', 'forProvider', 'forceDestroy') === true && use.verbs.includes('delete');
   if (!wipes || use.kind !== 'Bucket.s3' || !names) return statements;
   const actions = ['s3:DeleteObject', 's3:DeleteObjectVersion', 's3:ListBucketVersions'];

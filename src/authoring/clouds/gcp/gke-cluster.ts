@@ -3,7 +3,7 @@ import { ServiceAccount } from '../../../../imports/cloudplatform.gcp.m.upbound.
 import { ClusterProviderConfig } from '../../../../imports/gcp.m.upbound.io';
 import { Cluster, type ClusterProps } from '../../platform/cluster';
 import { checkProp, matching } from '../../resource/props';
-import { controllerName, providerWorkload } from '../controller-name';
+import { controllerName, mintedPrefix, providerWorkload } from '../controller-name';
 import { checkGroup } from '../read-needs';
 import { PROJECT_ID } from './access';
 import { gcp, type GcpFacts } from './cloud';
@@ -44,14 +44,15 @@ export class GkeCluster extends Cluster {
       : ours;
     const [, accountId = '', home] = EMAIL.exec(email) ?? [];
     const workload = providerWorkload(this.name, 'gcp');
-    const facts: GcpFacts = { account: project, region, workloadPool: `${project}.svc.id.goog` };
+    const namePrefix = mintedPrefix(this.name);
+    const facts: GcpFacts = { account: project, region, workloadPool: `${project}.svc.id.goog`, namePrefix };
     const controller = { cluster: this.name, facts, workload, accountId };
 
     this.useAccount({
       cloud: gcp,
       facts,
       workload,
-      exclusive: [`the service account ${email}`],
+      exclusive: [`the service account ${email}`, `the prefix ${namePrefix} in the project ${project}`],
       texts: [[DENY_EXCEPTION_FILE, `${denyException(email)}\n`]],
       terraform: existing ? undefined : (readDemand) => gcpModule(controller, readDemand),
       serviceAccountAnnotations: { 'iam.gke.io/gcp-service-account': email },

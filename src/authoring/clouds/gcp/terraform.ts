@@ -27,9 +27,6 @@ const ROLES_PER_CONDITION = 10;
 const BUCKETS_PER_CONDITION = 10;
 const BINDINGS_PER_ROLE = 20;
 
-/** What is left of a bucket's 63 characters before the hash that ends its name. */
-const READABLE_LENGTH = 46;
-
 const CONTROLLER = 'google_service_account.controller';
 const digest = (text: string): string => sha256(text).slice(0, 8);
 
@@ -108,7 +105,7 @@ function blocksFor(controller: GcpController, accesses: [Access, ...Access[]]): 
 
 export function gcpModule(controller: GcpController, readDemand: DemandReader): TerraformModule {
   const { cluster, facts, workload, accountId } = controller;
-  const home = { project: facts.account, mintedBuckets: `${`${cluster}-`.slice(0, READABLE_LENGTH)}*` };
+  const home = { project: facts.account, mintedBuckets: `${facts.namePrefix}*` };
   const accesses = gcpAccess(readDemand(GCP_NEEDS), home);
   const dist = '${path.module}/../..';
   return {
