@@ -51,6 +51,7 @@ const project = new typescript.TypeScriptProject({
   depsUpgrade: false,
   sampleCode: false,
   deps: [
+    'diff@^8',
     'chokidar@^4.0.3',
     'undici@^7.16.0',
     'tar@^7.5.0',
