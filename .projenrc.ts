@@ -146,7 +146,7 @@ project.addTask('synth', { description: 'Write the pilot to dist/', exec: `${CLI
 project.addTask('crosswave', { description: 'Run the CLI from source', exec: CLI, receiveArgs: true });
 project.addTask('api', {
   description: 'Write the API reference and reports to docs/api/',
-  steps: [{ spawn: 'compile' }, { exec: 'tsx projenrc/api-docs.ts' }],
+  steps: [{ spawn: 'compile' }, { exec: 'tsx projenrc/api-docs.mts' }],
 });
 project.addTask('bench', {
   description: 'Run the benchmarks, or those named',

@@ -81,7 +81,6 @@ async function writeReference(): Promise<void> {
   await application.generateOutputs(project);
 }
 
-void writeReference().then(() => {
-  mkdirSync(REPORTS, { recursive: true });
-  for (const [name, module] of Object.entries(ENTRY_POINTS)) writeReport(name, module);
-});
+await writeReference();
+mkdirSync(REPORTS, { recursive: true });
+for (const [name, module] of Object.entries(ENTRY_POINTS)) writeReport(name, module);
