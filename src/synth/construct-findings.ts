@@ -10,9 +10,9 @@ const sites = new WeakMap<IConstruct, SourceSite>();
 const origins = new WeakMap<IConstruct, IConstruct>();
 let isDeriving = false;
 
-/** Notes the line that is making a construct, for findings that come later. */
+/** Notes the line that is making a construct, for findings that come later. Its constructor must be running. */
 export function rememberSite(construct: IConstruct): void {
-  if (!isDeriving) sites.set(construct, captureSite());
+  if (!isDeriving) sites.set(construct, captureSite(construct));
 }
 
 /** Has findings on a derived construct point at the one that the user wrote. */

@@ -1,19 +1,26 @@
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-/** A moment in the user's program. An Error, because V8 formats a stack only when it is read. */
-export type SourceSite = Error;
+/** A moment in the user's program. V8 formats its stack only when it is read. */
+export interface SourceSite {
+  readonly stack?: string;
+}
 
-const SOURCE_ROOT = join(__dirname, '..');
-const LIBRARY_FOLDERS = [SOURCE_ROOT + sep, join(SOURCE_ROOT, '..', 'imports') + sep];
+const CODE_ROOT = join(__dirname, '..', '..');
+/** In a linked checkout, source maps put the frames of lib/ in the folders beside it. */
+const LIBRARY_FOLDERS = [CODE_ROOT, ...(basename(CODE_ROOT) === 'lib' ? [dirname(CODE_ROOT)] : [])].flatMap((root) =>
+  ['src', 'imports'].map((folder) => join(root, folder) + sep),
+);
 const FRAME = /^\s+at (?:.*? \()?(.+?):(\d+):\d+\)?$/gm;
 /** Deep enough to get out of a generated class, its bases and a catalog API. */
 const FRAMES = 20;
 
-export function captureSite(): SourceSite {
+/** With `made`, the site is where that object's `new` stands, outside a constructor that `import` generated. */
+export function captureSite(made?: object): SourceSite {
   const limit = Error.stackTraceLimit;
   Error.stackTraceLimit = FRAMES;
-  const site = new Error();
+  const site: SourceSite = {};
+  Error.captureStackTrace(site, made?.constructor);
   Error.stackTraceLimit = limit;
   return site;
 }

@@ -7,6 +7,7 @@ import { type FolderPlan, isStale, planFolder } from '../base/files/owned-folder
 import { type Finding, FindingsError, hasErrors } from '../base/manifest/finding';
 import { OutputCheck } from './check-output';
 import { layOut } from './layout';
+import { mergeFindings } from './merge-findings';
 import type { ClusterSource, PlatformSource } from './output';
 
 const MANIFEST = '.crosswave.json';
@@ -87,15 +88,6 @@ function changesOf(plan: FolderPlan): SynthResult['changes'] {
   return changes.length === 0 && isStale(plan) ? entries([MANIFEST], 'update') : changes;
 }
 
-/** A mistake in something that many clusters share is one mistake. */
-function distinct(findings: readonly Finding[]): Finding[] {
-  const seen = new Set<string>();
-  return findings.filter(({ rule, path, file, line, field, message }) => {
-    const key = JSON.stringify([rule, path, file, line, field, message]);
-    return !seen.has(key) && seen.add(key);
-  });
-}
-
 /** Renders one cluster at a time, checks them together, then writes all of them or none. */
 export function synthesize(platform: PlatformSource, request: SynthRequest): SynthResult {
   const { outdir } = request;
@@ -116,9 +108,9 @@ export function synthesize(platform: PlatformSource, request: SynthRequest): Syn
     request.onProgress?.(index + 1, selected.length);
   }
   findings.push(...check.findings(findings));
-  if (hasErrors(findings)) throw new FindingsError(distinct(findings));
-
   const clusters = [...folders.keys()];
+  if (hasErrors(findings)) throw new FindingsError(mergeFindings(findings, clusters.length));
+
   for (const name of writtenClusters(platform.name, outdir)) {
     if (!folders.has(name) && (request.clusters?.includes(name) ?? true)) folders.set(name, new Map());
   }
@@ -126,5 +118,5 @@ export function synthesize(platform: PlatformSource, request: SynthRequest): Syn
   const conflicts = plans.flatMap((plan) => plan.conflicts);
   if (conflicts.length > 0) throw new FindingsError(conflicts);
   if (!request.check) applyPlans(plans);
-  return { outdir, clusters, changes: plans.flatMap(changesOf), findings: distinct(findings) };
+  return { outdir, clusters, changes: plans.flatMap(changesOf), findings: mergeFindings(findings, clusters.length) };
 }

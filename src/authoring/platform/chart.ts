@@ -2,6 +2,7 @@ import { ApiObject, Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { messageOf } from '../../base/errors';
 import { type Finding, FindingsError, hasErrors } from '../../base/manifest/finding';
+import type { Scope } from '../../base/manifest/kind-schema';
 import { type KubeObject, stringAt } from '../../base/manifest/object';
 import { kebabCase, shorten } from '../../base/names';
 import { findingsOf, placeOf, rememberSite } from '../../synth/construct-findings';
@@ -65,11 +66,9 @@ export class ClusterChart extends Chart {
     return rendered.map(({ object }) => object);
   }
 
-  /** @internal Whether objects of this kind have a namespace. An unknown kind is taken to. */
-  public isNamespaced(apiObject: ApiObject): boolean {
-    const type =
-      apiObject instanceof CustomResource ? apiObject.type : this.cluster.platform.schemas.summary(apiObject);
-    return type?.scope !== 'Cluster';
+  /** @internal Undefined for a kind whose CRD is neither imported nor in this cluster. */
+  public scopeOf(apiObject: ApiObject): Scope | undefined {
+    return (apiObject instanceof CustomResource ? apiObject.type : this.cluster.schemas.summary(apiObject))?.scope;
   }
 
   /** @internal */
@@ -96,7 +95,8 @@ export class ClusterChart extends Chart {
     if (!Object.prototype.isPrototypeOf.call(ApiObject.prototype, construct)) throw new SecondCdk8s();
     const object = construct.toJson() as KubeObject;
     // cdk8s puts the chart's namespace on cluster-scoped kinds too.
-    if (this.isNamespaced(construct) || object.metadata?.namespace !== construct.chart.namespace) return object;
+    if (this.scopeOf(construct) !== 'Cluster' || object.metadata?.namespace !== construct.chart.namespace)
+      return object;
     return {
       ...object,
       metadata: Object.fromEntries(Object.entries(object.metadata ?? {}).filter(([key]) => key !== 'namespace')),

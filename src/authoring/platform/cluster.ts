@@ -1,5 +1,6 @@
 import type { ApiObject } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
+import type { SchemaRegistry } from '../../analysis/schema/registry';
 import { CROSSPLANE_NAMESPACE } from '../../base/crossplane/releases';
 import type { Finding } from '../../base/manifest/finding';
 import { sha256 } from '../../base/text';
@@ -16,7 +17,7 @@ import type { KindSource, Offerable, Requests } from './needs';
 import { Platform } from './platform';
 import { inherit, type ResolvedSettings, SETTING_NAMES, type Settings } from './settings';
 import type { Tenant } from './tenant';
-import { apiObjectsIn, findingsOutsideCharts } from './tree';
+import { apiObjectsIn, findingsOutsideCharts, jsonOf } from './tree';
 
 const CHART_NAMES = ['core', 'providers', 'providerConfigs', 'compositions', 'resources'] as const;
 
@@ -80,6 +81,8 @@ export abstract class Cluster extends Construct {
   public readonly ownNeeds: ControllerNeeds[] = [];
   /** @internal */
   public account?: Account;
+  /** @internal The platform's kinds and, once derived, those of the CRDs in the charts. */
+  public schemas: SchemaRegistry;
   private texts?: ReadonlyMap<string, string>;
 
   /** @internal */
@@ -87,6 +90,7 @@ export abstract class Cluster extends Construct {
     super(scope, freeId(scope, id));
     rememberSite(this);
     this.platform = Platform.of(this);
+    this.schemas = this.platform.schemas;
     checkKnownProps(this, props, ['environment', 'prune', ...cloudProps, ...SETTING_NAMES]);
     this.name = this.claimName(id);
     this.platform.clusters.set(this.name, this);
@@ -213,6 +217,8 @@ export abstract class Cluster extends Construct {
   /** Derives the objects, and returns the files that hold none. */
   private deriveFiles(): Map<string, string> {
     const { account } = this;
+    const crds = apiObjectsIn(this).filter(({ kind }) => kind === 'CustomResourceDefinition');
+    this.schemas = this.schemas.with(crds.flatMap((crd) => jsonOf(crd) ?? []));
     const derivation = deriveCluster(this);
     const module = account?.terraform?.(demandOf(this, account, derivation));
     return new Map([

@@ -1,7 +1,7 @@
 import type { ApiObject } from 'cdk8s';
 import type { SchemaRegistry } from '../../analysis/schema/registry';
 import { isProviderOwnKind } from '../../base/crossplane/managed';
-import { groupKindOf, groupOf } from '../../base/manifest/object';
+import { groupKindOf } from '../../base/manifest/object';
 import { addFinding } from '../../synth/construct-findings';
 import { argoCd } from '../delivery/argocd/argocd';
 import { inWave, NEVER_DELETE, type Unit } from '../delivery/delivery';
@@ -21,15 +21,21 @@ const PROBE = `${PINNED_CONFIG}-probe`;
 
 function managedIn(cluster: Cluster, chart: ClusterChart): UsedKind[] {
   return apiObjectsIn(chart)
-    .map((object) => usedKindOf(object, cluster.platform.schemas))
+    .map((object) => usedKindOf(object, cluster.schemas))
     .filter(({ isManaged }) => isManaged);
 }
 
-function checkClaims({ name, requests }: Cluster): void {
-  for (const { claim, api } of requests.claims.filter((made) => !requests.apis.has(made.api))) {
+/** A claim is made by its API's `claim`, or by a class that was imported from the XRD. */
+function checkClaims({ name, requests, platform }: Cluster, objects: readonly ApiObject[]): void {
+  const offered = new Set(Array.from(requests.apis, (api) => groupKindOf(api.KIND)));
+  const unserved = new Set([
+    ...requests.claims.filter(({ api }) => !requests.apis.has(api)).map(({ claim }) => claim),
+    ...objects.filter((object) => platform.definesKind(groupKindOf(object)) && !offered.has(groupKindOf(object))),
+  ]);
+  for (const claim of unserved) {
     addFinding(claim, {
       rule: 'claim/not-offered',
-      message: `The cluster "${name}" does not offer ${api.KIND.kind}, so nothing would ever act on this claim.`,
+      message: `The cluster "${name}" does not offer ${claim.kind}, so nothing would ever act on this claim.`,
       fix: 'Call `cluster.offer(api)`, or move the claim to a cluster that offers it.',
     });
   }
@@ -37,14 +43,13 @@ function checkClaims({ name, requests }: Cluster): void {
 
 /** A tenant's AppProject allows the kinds that its chart holds, so these must never be among them. */
 function checkTenantObject(object: ApiObject, schemas: SchemaRegistry): void {
-  const isOfUnknownProvider = !schemas.summary(object) && /\.m\.(?:crossplane|upbound)\.io$/.test(groupOf(object));
   if (isProviderOwnKind(object.kind)) {
     addFinding(object, {
       rule: 'tenant/provider-config',
       message: `A ${object.kind} decides which credentials are used, so a tenant's Application may not carry one.`,
       fix: 'Remove it: claims use the pinned config. A config of the platform belongs in `cluster.providerConfigs`.',
     });
-  } else if (isOfUnknownProvider || usedKindOf(object, schemas).isManaged) {
+  } else if (usedKindOf(object, schemas).isManaged) {
     addFinding(object, {
       rule: 'tenant/managed-resource',
       message: `A ${object.kind} acts with the controller's credentials, so a tenant's Application may not carry one.`,
@@ -54,7 +59,7 @@ function checkTenantObject(object: ApiObject, schemas: SchemaRegistry): void {
 }
 
 function deriveTenant(tenant: Tenant, installations: readonly Installation[]): void {
-  for (const object of apiObjectsIn(tenant)) checkTenantObject(object, tenant.cluster.platform.schemas);
+  for (const object of apiObjectsIn(tenant)) checkTenantObject(object, tenant.cluster.schemas);
   const labels = {
     ...tenant.namespaceLabels,
     'crosswave.io/tenant': tenant.name,
@@ -65,7 +70,7 @@ function deriveTenant(tenant: Tenant, installations: readonly Installation[]): v
 }
 
 function identityIn(chart: ClusterChart, object: ApiObject): string {
-  return `${groupKindOf(object)}/${chart.isNamespaced(object) ? object.metadata.namespace : ''}/${object.name}`;
+  return `${groupKindOf(object)}/${chart.scopeOf(object) === 'Cluster' ? '' : object.metadata.namespace}/${object.name}`;
 }
 
 /** An object of the user's takes the place of a derived one with its kind and name in the same chart. */
@@ -97,7 +102,7 @@ export function deriveCluster(cluster: Cluster): Derivation {
   account?.addProbe(providerConfigs, PROBE, { annotations: inWave(1) });
   const probe = apiObjectsIn(providerConfigs).find((object) => !stated.has(object) && object.name === PROBE);
 
-  checkClaims(cluster);
+  checkClaims(cluster, [...stated]);
   const installations = [...requests.apis].map((api) => api.install(cluster));
   deriveComposerRbac(cluster, installations);
   deriveFunctions(cluster, installations);
@@ -105,7 +110,7 @@ export function deriveCluster(cluster: Cluster): Derivation {
   const managedKinds = [
     ...[core, providers, providerConfigs, compositions, resources].flatMap((chart) => managedIn(cluster, chart)),
     ...installations.flatMap(({ composes }) => composes).filter(({ isManaged }) => isManaged),
-    ...requests.kinds.map((source) => usedKind(source, cluster, cluster.platform.schemas)),
+    ...requests.kinds.map((source) => usedKind(source, cluster, cluster.schemas)),
   ];
   deriveProviders(cluster, managedKinds);
 

@@ -44,21 +44,29 @@ export interface Offerable extends IConstruct {
   install(cluster: Cluster): Installation;
 }
 
+export function isOfferable(construct: IConstruct): construct is Offerable {
+  return 'KIND' in construct && 'install' in construct;
+}
+
 /** What the user asked of a cluster. */
 export interface Requests {
   readonly apis: Set<Offerable>;
-  readonly claims: { readonly claim: IConstruct; readonly api: Offerable }[];
+  readonly claims: { readonly claim: ApiObject; readonly api: Offerable }[];
   readonly providers: string[];
   readonly functions: string[];
   readonly kinds: KindSource[];
   readonly patterns: string[];
 }
 
+function isProviderGroup(group: string): boolean {
+  return providerOfGroup(group) !== undefined || /\.m\.(?:crossplane|upbound)\.io$/.test(group);
+}
+
 export function usedKind(source: KindSource, usedBy: IConstruct, schemas: SchemaRegistry): UsedKind {
   const { apiVersion, kind, ...rest } = 'KIND' in source ? source.KIND : source;
   const summary = schemas.summary({ apiVersion, kind });
   const isManagedClass = typeof source === 'function' && (source as () => void).prototype instanceof ManagedResource;
-  const isProviders = providerOfGroup(groupOf({ apiVersion })) !== undefined && !isProviderOwnKind(kind);
+  const isProviders = isProviderGroup(groupOf({ apiVersion })) && !isProviderOwnKind(kind);
   return {
     apiVersion,
     kind,

@@ -12,6 +12,10 @@ export interface ResolvedPackage {
   readonly reference: string;
 }
 
+function isFullReference(wanted: string): boolean {
+  return /[/:@]/.test(wanted);
+}
+
 /** The packages of one cluster, each once, by name. A full reference wins over the pinned release. */
 export class PackageSet {
   private readonly packages = new Map<string, ResolvedPackage>();
@@ -28,14 +32,23 @@ export class PackageSet {
 
   /** Adds a package by name or by full reference, with its family. Mistakes are recorded on `owner`. */
   public add(wanted: string, owner: IConstruct): void {
-    const isReference = /[/:@]/.test(wanted);
+    this.resolve(wanted, owner, !isFullReference(wanted));
+  }
+
+  /** Adds the package that a kind was imported from. Like a pinned one, it is pulled from the cluster's mirror. */
+  public addImported(reference: string, owner: IConstruct): void {
+    this.resolve(reference, owner, !reference.startsWith(`${this.settings.registry}/`));
+  }
+
+  private resolve(wanted: string, owner: IConstruct, isMirrored: boolean): void {
+    const isReference = isFullReference(wanted);
     const { name } = parsePackage(wanted);
     if (isReference ? !this.isFirstReference(name, wanted, owner) : this.packages.has(name)) return;
     const reference = isReference ? this.checked(wanted, owner) : this.pinned(name, owner);
     if (!reference) return;
 
     const parts = parsePackage(reference);
-    const registry = isReference ? parts.registry : (this.settings.registry ?? parts.registry);
+    const registry = isMirrored ? (this.settings.registry ?? parts.registry) : parts.registry;
     this.packages.set(name, {
       name,
       qualifiedName: parts.path.split('/').slice(-2).join('-').replace(/[._]/g, '-'),
@@ -52,7 +65,7 @@ export class PackageSet {
       addFinding(owner, {
         rule: 'package/two-references',
         message: `Both "${first}" and "${reference}" are asked for, and a cluster can run only one ${name}.`,
-        fix: 'Use one reference everywhere: in `addProvider`, and as the source that its kinds were imported from.',
+        fix: 'Add it by hand once, with the reference that the cluster is to run.',
       });
     }
     return first === undefined;

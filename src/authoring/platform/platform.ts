@@ -1,17 +1,27 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { App, type IResolver } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type { Rule } from '../../analysis/check';
 import { SchemaRegistry } from '../../analysis/schema/registry';
 import type { Finding } from '../../base/manifest/finding';
+import { groupKindOf } from '../../base/manifest/object';
 import { toYamlStream } from '../../base/manifest/write-yaml';
-import { rememberSite } from '../../synth/construct-findings';
+import { placeOf, rememberSite } from '../../synth/construct-findings';
 import { currentSession } from '../../synth/session';
 import { synthesize, type SynthOptions, type SynthResult } from '../../synth/synthesize';
 import { checkKnownProps, checkProp, dnsLabel } from '../resource/props';
 import type { Cluster } from './cluster';
-import { DEFAULT_SETTINGS, GIT_URL, inherit, type ResolvedSettings, SETTING_NAMES, type Settings } from './settings';
+import { isOfferable } from './needs';
+import {
+  DEFAULT_SETTINGS,
+  GIT_URL,
+  inherit,
+  isRepoPath,
+  type ResolvedSettings,
+  SETTING_NAMES,
+  type Settings,
+} from './settings';
 import { findingsOutsideCharts } from './tree';
 
 export interface PlatformProps extends Settings {
@@ -78,6 +88,7 @@ export class Platform extends App {
   private readonly rules: readonly Rule[] | undefined;
   private readonly settings: ResolvedSettings;
   private readonly environments = new Map<string, ResolvedSettings>();
+  private apiKinds?: ReadonlySet<string>;
 
   constructor(props: PlatformProps) {
     super({ outdir: props.outdir ?? 'dist', resolvers: props.resolvers });
@@ -87,7 +98,9 @@ export class Platform extends App {
     if (props.repoUrl === undefined) checkProp(this, 'repoUrl', undefined, GIT_URL);
 
     this.rules = props.rules;
-    this.settings = inherit(this, DEFAULT_SETTINGS, props);
+    const folder = posix.normalize(this.outdir.replaceAll('\\', '/')).replace(/\/$/, '');
+    const repoPath = isRepoPath(folder) ? folder : DEFAULT_SETTINGS.repoPath;
+    this.settings = inherit(this, { ...DEFAULT_SETTINGS, repoPath }, props);
     for (const [name, settings] of Object.entries(props.environments ?? {})) {
       checkKnownProps(this, settings, SETTING_NAMES);
       this.environments.set(name, inherit(this, this.settings, settings, `environments.${name}.`));
@@ -102,10 +115,16 @@ export class Platform extends App {
     return this.environments.get(environment) ?? this.settings;
   }
 
+  /** @internal Whether one of the platform's APIs has this kind. It is asked only once the program has made them all. */
+  public definesKind(groupKind: string): boolean {
+    this.apiKinds ??= new Set(this.node.findAll().flatMap((each) => (isOfferable(each) ? groupKindOf(each.KIND) : [])));
+    return this.apiKinds.has(groupKind);
+  }
+
   /** @internal Mistakes that belong to no one cluster. */
   public findings(): Finding[] {
     const clusters = new Set<IConstruct>(this.clusters.values());
-    return findingsOutsideCharts(this, (construct) => clusters.has(construct));
+    return [...findingsOutsideCharts(this, (construct) => clusters.has(construct)), ...this.unusedEnvironments()];
   }
 
   /**
@@ -142,5 +161,20 @@ export class Platform extends App {
   public override synthYaml(): string {
     const charts = [...this.clusters.values()].flatMap((cluster) => cluster.charts);
     return toYamlStream(charts.flatMap((chart) => chart.toJson()));
+  }
+
+  /** Settings that reach no cluster, while some cluster has none, are likely under a misspelt name. */
+  private unusedEnvironments(): Finding[] {
+    const used = new Set(Array.from(this.clusters.values(), ({ environment }) => environment));
+    const unlisted = [...used].filter((name) => !this.environments.has(name));
+    const unused = unlisted.length > 0 ? [...this.environments.keys()].filter((name) => !used.has(name)) : [];
+    return unused.map((name) => ({
+      rule: 'props/unused-environment',
+      severity: 'warning',
+      ...placeOf(this),
+      field: `environments.${name}`,
+      message: `No cluster is in the environment "${name}", so its settings have no effect.`,
+      fix: `Correct the name, or remove it. These environments have clusters and no settings: ${unlisted.join(', ')}.`,
+    }));
   }
 }

@@ -12,7 +12,7 @@ import { addServiceAccount } from './built-ins';
 import type { Cluster } from './cluster';
 import type { Installation, UsedKind } from './needs';
 import { PackageSet } from './package-set';
-import { apiObjectsIn } from './tree';
+import { apiObjectsIn, jsonOf } from './tree';
 
 // What the pods need is in wave 0, with whatever the user adds.
 const FAMILY_WAVE = 1;
@@ -26,27 +26,25 @@ function handMade(cluster: Cluster, kind: string): ApiObject[] {
 }
 
 function packageNameOf(object: ApiObject): string {
-  return parsePackage(stringAt(object.toJson(), 'spec', 'package') ?? '').name;
+  return parsePackage(stringAt(jsonOf(object), 'spec', 'package') ?? '').name;
 }
 
 function pullSecrets({ settings }: Cluster): { name: string }[] | undefined {
   return settings.packagePullSecrets?.map((name) => ({ name }));
 }
 
-/** Returns the name of the runtime config. */
-function addRuntime(cluster: Cluster, account: Account): string {
-  const serviceAccountName = account.workload.name;
-  addServiceAccount(cluster.providers, serviceAccountName, {
-    metadata: { annotations: account.serviceAccountAnnotations },
-  });
+type Identity = Pick<Account, 'serviceAccountAnnotations' | 'podLabels'>;
+
+/** Crossplane's own ServiceAccount is named after the revision, so whatever is bound to it is lost at an upgrade. */
+function addRuntime({ providers }: Cluster, name: string, serviceAccountName: string, identity?: Identity): string {
+  addServiceAccount(providers, serviceAccountName, { metadata: { annotations: identity?.serviceAccountAnnotations } });
   const template = {
-    metadata: account.podLabels && { labels: account.podLabels },
+    metadata: identity?.podLabels && { labels: identity.podLabels },
     spec: { serviceAccountName, containers: [{ name: 'package-runtime' }] },
   };
   // The schema demands a selector, and Crossplane replaces it.
-  return new DeploymentRuntimeConfig(cluster.providers, account.cloud.name, {
-    spec: { deploymentTemplate: { spec: { selector: {}, template } } },
-  }).name;
+  new DeploymentRuntimeConfig(providers, name, { spec: { deploymentTemplate: { spec: { selector: {}, template } } } });
+  return name;
 }
 
 /** Whether the cluster has an identity in the kind's cloud, if it needs one. */
@@ -64,11 +62,15 @@ function isReachable(cluster: Cluster, used: UsedKind): boolean {
 function providersFor(cluster: Cluster, kinds: readonly UsedKind[], own: ReadonlySet<string>): PackageSet {
   const providers = new PackageSet('provider', cluster.settings);
   for (const wanted of cluster.requests.providers) providers.add(wanted, cluster);
-  const hasOthers = [...own, ...providers.all.map(({ name }) => name)].some((name) => !familyOf(name));
+  const stated = [...own, ...providers.all.map(({ name }) => name)];
+  const hasOthers = stated.some((name) => !familyOf(name));
   for (const used of kinds) {
-    const wanted = providerOfGroup(groupOf(used)) ?? used.package;
-    if (wanted) providers.add(wanted, cluster);
-    if (wanted || hasOthers) continue;
+    const pinned = providerOfGroup(groupOf(used));
+    if (pinned) providers.add(pinned, cluster);
+    else if (used.package && !stated.includes(parsePackage(used.package).name)) {
+      providers.addImported(used.package, cluster);
+    }
+    if (pinned || used.package || hasOthers) continue;
     addFinding(used.usedBy, {
       rule: 'package/unknown',
       message: `Nothing says which provider serves ${groupKindOf(used)}.`,
@@ -100,18 +102,20 @@ export function deriveProviders(cluster: Cluster, managedKinds: readonly UsedKin
   const { account } = cluster;
   const kinds = managedKinds.filter((used) => isReachable(cluster, used));
   const own = new Set(handMade(cluster, 'Provider').map(packageNameOf));
-  const runtime = account && addRuntime(cluster, account);
+  const cloudRuntime = account && addRuntime(cluster, account.cloud.name, account.workload.name, account);
 
   for (const { name, qualifiedName, reference } of providersFor(cluster, kinds, own).all) {
     if (own.has(name)) continue;
     const family = familyOf(name);
     const isMember = family !== undefined && family !== name;
+    const ownRuntime = family ? undefined : addRuntime(cluster, qualifiedName, qualifiedName);
+    const runtime = family === `provider-family-${account?.cloud.name}` ? cloudRuntime : ownRuntime;
     new Provider(cluster.providers, qualifiedName, {
       metadata: { annotations: { ...inWave(isMember ? MEMBER_WAVE : FAMILY_WAVE), ...NEVER_DELETE } },
       spec: {
         package: reference,
         packagePullSecrets: pullSecrets(cluster),
-        runtimeConfigRef: runtime && family === `provider-family-${account.cloud.name}` ? { name: runtime } : undefined,
+        runtimeConfigRef: runtime ? { name: runtime } : undefined,
         // A member that does not recognise its family, as behind a mirror, would install the newest one beside it.
         skipDependencyResolution: isMember || undefined,
       },

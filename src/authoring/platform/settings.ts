@@ -44,7 +44,7 @@ export interface Settings {
   /**
    * Where the output folder is in the repository, such as `infra/platform/dist` in a monorepo.
    *
-   * @default 'dist'
+   * @default - the platform's `outdir` if that is a folder below the working directory, else 'dist'
    */
   readonly repoPath?: string;
 
@@ -138,6 +138,10 @@ export const GROUP = matching(
   'team-a',
 );
 
+export function isRepoPath(value: unknown): boolean {
+  return typeof value === 'string' && (value === '.' || isInnerPath(value));
+}
+
 const MAP: Expectation<JsonRecord> = { accepts: isRecord, description: 'an object', example: {} };
 
 const EXPECTATIONS: { readonly [Name in keyof Settings]-?: Expectation<Settings[Name]> } = {
@@ -146,7 +150,7 @@ const EXPECTATIONS: { readonly [Name in keyof Settings]-?: Expectation<Settings[
   repoUrl: GIT_URL,
   revision: matching(/^\S+$/, 'a branch, a tag or a commit', 'main'),
   repoPath: {
-    accepts: (value) => typeof value === 'string' && (value === '.' || isInnerPath(value)),
+    accepts: isRepoPath,
     description: 'a path from the root of the repository, with forward slashes and none at either end',
     example: 'platform/dist',
   },

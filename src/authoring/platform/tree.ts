@@ -1,10 +1,20 @@
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type { Finding } from '../../base/manifest/finding';
+import type { KubeObject } from '../../base/manifest/object';
 import { findingsOf, placeOf } from '../../synth/construct-findings';
 
 export function apiObjectsIn(scope: IConstruct): ApiObject[] {
   return scope.node.findAll().filter((construct) => construct instanceof ApiObject);
+}
+
+/** Undefined for an object that cannot be written, which its chart reports. */
+export function jsonOf(object: ApiObject): KubeObject | undefined {
+  try {
+    return object.toJson() as KubeObject;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The findings below `scope`, short of what `isTakenCareOf`. An object here would be in no folder. */

@@ -1,6 +1,13 @@
 import type { Construct } from 'constructs';
-import { defaultLifecycle, EXTERNAL_NAME, type Lifecycle, MANAGEMENT_POLICIES } from '../../base/crossplane/managed';
+import {
+  defaultLifecycle,
+  EXTERNAL_NAME,
+  type Lifecycle,
+  managedFacts,
+  MANAGEMENT_POLICIES,
+} from '../../base/crossplane/managed';
 import type { JsonRecord } from '../../base/manifest/object';
+import { addFinding } from '../../synth/construct-findings';
 import { CustomResource, type ResourceMetadata } from './custom-resource';
 import { hostOf, observerOf, type Placement } from './host';
 import type { ManagedKind } from './kind';
@@ -123,6 +130,14 @@ export class ManagedResource<AtProvider = unknown> extends CustomResource {
     this.placement = placement;
     checkKnownProps(this, props, [...PROPS, ...(kind.specFields ?? [])], MISPLACED_PROPS);
     checkProp(this, 'lifecycle', lifecycle, oneOf(Object.keys(MANAGEMENT_POLICIES) as [Lifecycle]));
+    if (namePart !== undefined && !managedFacts(kind).naming) {
+      addFinding(this, {
+        rule: 'props/invalid',
+        field: 'namePart',
+        message: `The platform does not choose the cloud name of a ${kind.kind}, so \`namePart\` would have no effect.`,
+        fix: 'Remove it. To choose the name yourself, set `externalName`, or the field of `forProvider` that holds it.',
+      });
+    }
   }
 
   /** Inside `compose`: what the cloud reports. Whatever reads it waits for it. */

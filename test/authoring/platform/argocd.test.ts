@@ -80,6 +80,15 @@ test('the repository, the revision, the folder and Argo CD’s namespace are set
   expect(rulesOf(cluster)).toEqual([]);
 });
 
+test.each([
+  { outdir: './gitops/clusters/', path: 'gitops/clusters/east/apps' },
+  { outdir: '../elsewhere', path: 'dist/east/apps' },
+  { outdir: '/elsewhere', path: 'dist/east/apps' },
+  { outdir: 'gitops', repoPath: 'infra/gitops', path: 'infra/gitops/east/apps' },
+])('with the outdir $outdir, Argo CD reads $path', ({ path, ...props }) => {
+  expect(one(eks({}, newPlatform(props)), 'Application', 'acme.east').spec.source.path).toBe(path);
+});
+
 test('long names give Applications that fit a label and still differ', () => {
   const cluster = eks({}, newPlatform({ name: 'p'.repeat(40) }), 'c'.repeat(40));
   for (const end of 'ab') new Tenant(cluster, 't'.repeat(62) + end);

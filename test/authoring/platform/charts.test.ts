@@ -7,6 +7,7 @@ import { Role } from 'crosswave/aws/iam';
 import { Bucket, BucketVersioning } from 'crosswave/aws/s3';
 import { EnvironmentConfig } from 'crosswave/crossplane/apiextensions';
 import { Bucket as GcsBucket } from 'crosswave/gcp/storage';
+import { crd, GROUP } from '../../codegen/fixtures';
 import { all, eks, errorsOf, gke, newPlatform, offerApi, one, rulesOf } from '../../support/platform';
 
 const forProvider = { region: 'eu-central-1' };
@@ -62,6 +63,11 @@ describe('the platform’s own managed resources', () => {
 
   test('formerId keeps the object as it was', () => {
     expect(new Bucket(eks().resources, 'audit', { forProvider, formerId: 'logs' }).toJson()).toEqual(bucketWith({}));
+  });
+
+  test('namePart is refused where the platform chooses no name', () => {
+    const versioning = new BucketVersioning(eks().resources, 'a', { forProvider, namePart: 'logs' });
+    expect(errorsOf(versioning)).toMatchObject([{ rule: 'props/invalid', field: 'namePart' }]);
   });
 
   test('json gives a plain string in a chart', () => {
@@ -153,6 +159,24 @@ describe('cdk8s', () => {
     expect(all(cluster, 'ClusterRole').find(({ metadata }) => metadata.name === 'viewer').metadata).toEqual({
       name: 'viewer',
     });
+  });
+
+  test('a kind of unknown scope is allowed as either, and a CRD in the cluster settles it', () => {
+    const cluster = eks();
+    const definition = crd('Known');
+    new ApiObject(cluster.core, 'crd', { ...definition, spec: { ...definition.spec, scope: 'Cluster' } });
+    for (const kind of ['Known', 'Unknown'])
+      new ApiObject(cluster.resources, kind, { apiVersion: `${GROUP}/v1`, kind });
+    const { spec } = one(cluster, 'AppProject', 'acme.east.resources');
+    expect(spec.clusterResourceWhitelist.map(({ kind }) => kind)).toEqual(['Namespace', 'Known', 'Unknown']);
+    expect(spec.namespaceResourceWhitelist).toEqual([{ group: GROUP, kind: 'Unknown' }]);
+    expect(all(cluster, 'Known')[0].metadata).toEqual({ name: 'known' });
+  });
+
+  test('a managed kind that was never imported is not left without its provider and activation', () => {
+    const { resources } = eks();
+    new ApiObject(resources, 'grant', { apiVersion: 'sql.m.crossplane.io/v1', kind: 'Grant' });
+    expect(rulesOf(resources)).toEqual(['package/unknown', 'kind/unknown-plural']);
   });
 
   test('generated classes keep null and a key named constructor, and resolve lazy values', () => {

@@ -122,10 +122,14 @@ describe('providers', () => {
     expect(template.metadata.labels).toEqual({ 'azure.workload.identity/use': 'true' });
   });
 
-  test('a provider outside the family does not get the cloud identity', () => {
+  test('a provider outside the family runs as a ServiceAccount of its own, without the cloud identity', () => {
     const cluster = eks();
     cluster.addProvider(`${CONTRIB}/provider-helm:v1.0.0`);
-    expect(one(cluster, 'Provider', 'crossplane-contrib-provider-helm').spec.runtimeConfigRef).toBeUndefined();
+    const name = 'crossplane-contrib-provider-helm';
+    expect(one(cluster, 'Provider', name).spec.runtimeConfigRef).toEqual({ name });
+    const { template } = one(cluster, 'DeploymentRuntimeConfig', name).spec.deploymentTemplate.spec;
+    expect(template.spec.serviceAccountName).toBe(name);
+    expect(one(cluster, 'ServiceAccount', name).metadata).toEqual({ name, namespace: 'crossplane-system' });
   });
 
   test('a cluster with no cloud has no provider and no config', () => {
@@ -155,6 +159,14 @@ describe('versions', () => {
       ['v2.6.0', 'v2.6.0'],
       ['v2.6.1', 'v2.6.1'],
     ]);
+  });
+
+  test.each([
+    { environments: { development: {} }, fields: ['environments.development'] },
+    { environments: { dev: {}, later: {} }, fields: [] },
+  ])('the environments $environments warn of $fields', ({ environments, fields }) => {
+    const { platform } = eks({}, newPlatform({ environments }));
+    expect(platform.findings().map(({ field }) => field)).toEqual(fields);
   });
 
   test('a digest stays with its own package', () => {

@@ -27,7 +27,8 @@ function distinct(entries: readonly Allowed[]): Allowed[] {
 export function projectSpec(unit: Omit<Unit, 'wave' | 'name'>, managedKinds: readonly TypeName[]): AppProjectSpec {
   const { chart, helm, claimKinds } = unit;
   const objects = apiObjectsIn(chart);
-  const namespaced = objects.filter((object) => chart.isNamespaced(object));
+  // A kind of unknown scope goes on both lists: Argo CD looks only at the one that is true of it.
+  const namespaced = objects.filter((object) => chart.scopeOf(object) !== 'Cluster');
   const namespaces = new Set([
     chart.place.namespace,
     ...namespaced.flatMap(({ metadata }) => metadata.namespace ?? []),
@@ -40,7 +41,7 @@ export function projectSpec(unit: Omit<Unit, 'wave' | 'name'>, managedKinds: rea
     { group: '', kind: 'Namespace', name: chart.place.namespace },
     ...(helm?.kinds.cluster ?? []).map(allowed),
     ...objects
-      .filter((object) => !chart.isNamespaced(object))
+      .filter((object) => chart.scopeOf(object) !== 'Namespaced')
       .map((object) => (object.kind === 'Namespace' ? { ...allowed(object), name: object.name } : allowed(object))),
   ]);
 
