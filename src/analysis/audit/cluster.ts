@@ -7,7 +7,7 @@ import { addProjects } from './projects';
 import { coreAccountOf, providerAccountsOf } from './providers';
 import { describe, Rbac } from './rbac';
 import { Rights } from './rights';
-import { CLOUD_RISKS, gravity, sortRisks } from './risks';
+import { CLOUD_RISKS, gravity, REACHES_CLOUD, sortRisks } from './risks';
 import { search } from './search';
 import { stockRbac } from './stock-roles';
 import { keyOf } from './subjects';
@@ -51,15 +51,21 @@ function gravityOf({ access, cloudIdentities }: SubjectAudit): number {
   );
 }
 
-/** Among equals, the machinery of Kubernetes and Crossplane comes last: its power is no surprise. */
+/** Among those who reach the cloud, the machinery of Kubernetes and Crossplane comes last: its power is no surprise. */
 function rank(subjects: readonly SubjectAudit[], crossplaneNamespace: string): SubjectAudit[] {
   const isMachinery = ({ kind, name, namespace }: SubjectAudit): boolean =>
     kind === 'ServiceAccount'
       ? namespace === 'kube-system' || namespace === crossplaneNamespace
       : /^(?:system:(?:masters|kube-.*)|crossplane:masters)$/.test(name);
   return subjects
-    .map((subject) => ({ subject, score: 2 * gravityOf(subject) - Number(isMachinery(subject)) }))
-    .sort((a, b) => b.score - a.score || compareText(keyOf(a.subject), keyOf(b.subject)))
+    .map((subject) => ({ subject, score: gravityOf(subject) }))
+    .map((one) => ({ ...one, isSurprise: one.score >= REACHES_CLOUD && !isMachinery(one.subject) }))
+    .sort(
+      (a, b) =>
+        Number(b.isSurprise) - Number(a.isSurprise) ||
+        b.score - a.score ||
+        compareText(keyOf(a.subject), keyOf(b.subject)),
+    )
     .map(({ subject }) => subject);
 }
 

@@ -1,6 +1,7 @@
 import type { KubeObject } from '../../base/manifest/object';
+import { isDnsLabel } from '../../base/names';
 import { Admission, BINDING, POLICY } from '../admission/admission';
-import type { AdmissionRequest, AdmissionUser } from '../admission/types';
+import type { AdmissionRequest, AdmissionResult, AdmissionUser } from '../admission/types';
 import { groupBy } from '../gitops/collections';
 import type { Inventory } from './inventory';
 import type { Mask, Rights } from './rights';
@@ -19,12 +20,37 @@ export type Verdicts = ReadonlyMap<string, Verdict>;
 /** The name of the sample object and, for a right that spans namespaces, of its namespace. */
 const SAMPLE = 'sample';
 
-function sampleRequest(target: Target, verb: AuditVerb, namespace: string, name = SAMPLE): AdmissionRequest {
+/** How many names of provider configs are tried, so that a policy with a long table does not slow every sample. */
+const CONFIG_NAMES = 8;
+
+/** What a policy that pins provider configs may be asking for: the texts in it that could be names. */
+function configNamesIn(policies: readonly KubeObject[]): string[] | undefined {
+  const pinning = policies
+    .map(({ spec }) => JSON.stringify(spec ?? {}))
+    .filter((text) => text.includes('providerConfigRef'));
+  const quoted = pinning.flatMap((text) =>
+    Array.from(text.matchAll(/(?:'|\\")([\w-]+)(?='|\\")/g), ([, word = '']) => word),
+  );
+  return pinning.length > 0 ? [...new Set(quoted.filter(isDnsLabel))].slice(0, CONFIG_NAMES) : undefined;
+}
+
+const complaintsIn = ({ denials, warnings, notChecked }: AdmissionResult): number =>
+  2 * (denials.length + warnings.length) + notChecked.length;
+
+interface Sample {
+  readonly target: Target;
+  readonly verb: AuditVerb;
+  readonly namespace: string;
+  readonly name: string;
+}
+
+function sampleRequest({ target, verb, namespace, name }: Sample, config?: string): AdmissionRequest {
+  const providerConfigRef = { ...(target.namespaced && { kind: 'ClusterProviderConfig' }), name: config };
   const object: KubeObject = {
     apiVersion: `${target.group}/${target.version}`,
     kind: target.kind,
     metadata: { name, namespace },
-    spec: target.category === 'managed' ? { forProvider: {} } : {},
+    spec: target.category === 'managed' ? { forProvider: {}, ...(config && { providerConfigRef }) } : {},
   };
   if (verb !== 'change') return { object, operation: verb === 'create' ? 'CREATE' : 'DELETE' };
   return { oldObject: object, object: { ...object, metadata: { name, namespace, annotations: { changed: 'true' } } } };
@@ -33,6 +59,8 @@ function sampleRequest(target: Target, verb: AuditVerb, namespace: string, name 
 /** Asks a cluster's admission policies about sample requests. */
 export class Guardrails {
   private readonly admission: Admission;
+  /** Absent if no policy looks at provider configs. */
+  private readonly configNames?: readonly string[];
   /** Kinds of one group that no policy tells apart share their samples. */
   private readonly samples: readonly { target: Target; verb: AuditVerb; mask: Mask }[];
 
@@ -41,6 +69,7 @@ export class Guardrails {
     const all = (kind: string): KubeObject[] =>
       cache.get(kind) ?? cache.set(kind, inventory.objects(kind)).get(kind) ?? [];
     this.admission = new Admission({ schemas: inventory.parts.schemas, all });
+    this.configNames = configNamesIn(all(POLICY));
     const text = JSON.stringify([...all(POLICY), ...all(BINDING)].map(({ spec }) => spec));
     const alike = groupBy(
       this.admission.isEmpty ? [] : rights.targets.filter(({ version }) => version),
@@ -54,12 +83,12 @@ export class Guardrails {
     );
   }
 
-  public judge(user: AdmissionUser, scope: Scope, wanted: Mask, name?: string): Verdicts {
+  public judge(user: AdmissionUser, scope: Scope, wanted: Mask, name = SAMPLE): Verdicts {
     const verdicts = new Map<string, Verdict>();
     const namespace = isOneNamespace(scope) ? scope.namespace : SAMPLE;
     for (const { target, verb, mask } of this.samples) {
       if ((mask & wanted) === 0n) continue;
-      const result = this.admission.admit({ ...sampleRequest(target, verb, namespace, name), user });
+      const result = this.admit({ target, verb, namespace, name }, user);
       const said = { denies: result.denials, warns: result.warnings, unknown: result.notChecked };
       for (const given of ['denies', 'warns', 'unknown'] as const) {
         // Like the API server, give only the first complaint of a policy.
@@ -74,5 +103,17 @@ export class Guardrails {
       }
     }
     return verdicts;
+  }
+
+  /** A refusal that ends once the sample names the right provider config keeps nobody out. */
+  private admit(sample: Sample, user: AdmissionUser): AdmissionResult {
+    let best = this.admission.admit({ ...sampleRequest(sample), user });
+    const mayChoose = sample.target.category === 'managed' && sample.verb !== 'delete';
+    for (const config of mayChoose && this.configNames ? [...this.configNames, sample.namespace] : []) {
+      if (complaintsIn(best) === 0) break;
+      const result = this.admission.admit({ ...sampleRequest(sample, config), user });
+      if (complaintsIn(result) < complaintsIn(best)) best = result;
+    }
+    return best;
   }
 }

@@ -45,6 +45,7 @@ export class Rbac {
   public readonly subjects = new Map<string, AuditSubject>();
   private readonly roles: Map<string, KubeObject[]>;
   private readonly clusterRoles: readonly KubeObject[];
+  private readonly notAssumed: readonly KubeObject[];
   private readonly resolved = new Map<string, readonly Rule[]>();
   private readonly grants = new Map<string, Grant[]>();
 
@@ -60,6 +61,7 @@ export class Rbac {
     const roles = all.map(({ object }) => object).filter(({ kind }) => kind.endsWith('Role'));
     this.roles = groupBy(roles, (role) => keyOf(refTo(role)));
     this.clusterRoles = roles.filter(({ kind }) => kind === 'ClusterRole');
+    this.notAssumed = inventory.isLive ? [] : this.clusterRoles.filter((role) => !stock.includes(role));
     for (const manifest of all) if (manifest.object.kind.endsWith('Binding')) this.addBinding(manifest);
   }
 
@@ -98,12 +100,14 @@ export class Rbac {
     const reached = new Set(definitions);
     const rules: Rule[][] = [];
     for (const role of reached) {
-      // What was read from a cluster has been aggregated there.
-      const selectors = role.metadata?.resourceVersion ? [] : listAt(role, 'aggregationRule', 'clusterRoleSelectors');
-      const parts = selectors.flatMap((selector) => this.clusterRoles.filter((other) => selects(selector, other)));
+      // What was read from a cluster has been aggregated there, but for the manifests that are given beside it.
+      const isRead = Boolean(role.metadata?.resourceVersion);
+      const parts = listAt(role, 'aggregationRule', 'clusterRoleSelectors').flatMap((selector) =>
+        (isRead ? this.notAssumed : this.clusterRoles).filter((other) => selects(selector, other)),
+      );
       for (const part of parts) reached.add(part);
       // The controller overwrites the rules of a role as soon as it has some to put there.
-      if (!parts.some((part) => part !== role && listAt(part, 'rules').length > 0)) rules.push(rulesOf(role));
+      if (isRead || !parts.some((part) => part !== role && listAt(part, 'rules').length > 0)) rules.push(rulesOf(role));
     }
     return rules.flat();
   }

@@ -94,9 +94,14 @@ export function risksOfClaim(composed: readonly RisksByVerb[], isWhole: boolean)
   return { create: of('create'), change: of(...VERBS), delete: of('delete') };
 }
 
+/** The least gravity of a cloud risk that is taken directly. It outweighs all else together. */
+export const REACHES_CLOUD = 100;
+
 /** Higher is graver. What a Composition bounds ranks below the same risk taken directly. */
 export function gravity(risks: readonly AuditRisk[], category?: AuditCategory): number {
   const weight = risks.reduce((sum, risk) => sum + 2 ** (RISKS.length - RISKS.indexOf(risk)), 0);
   const isDirect = category !== 'claim';
-  return weight + (isDirect ? 1 : 0) + (isDirect && risks.some((risk) => CLOUD_RISKS.includes(risk)) ? 100 : 0);
+  return (
+    weight + (isDirect ? 1 : 0) + (isDirect && risks.some((risk) => CLOUD_RISKS.includes(risk)) ? REACHES_CLOUD : 0)
+  );
 }

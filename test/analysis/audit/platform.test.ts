@@ -2,7 +2,21 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { audit } from '../../../src/analysis/audit';
 import { ROOT, tempFolder } from '../../support/files';
-import { accessTo, binding, BUCKETS, holder, IAM, RBAC, ROLES, routesTo, rule, S3, subjectIn, user } from './cases';
+import {
+  accessTo,
+  binding,
+  BUCKETS,
+  holder,
+  IAM,
+  RBAC,
+  role,
+  ROLES,
+  routesTo,
+  rule,
+  S3,
+  subjectIn,
+  user,
+} from './cases';
 import { asYaml, auditOf } from './support';
 
 const ann = user('ann');
@@ -87,6 +101,15 @@ describe('a guardrail', () => {
     );
   });
 
+  test.each(["'shared'", '"shared"', 'object.metadata.namespace'])(
+    'that only asks for the provider config %s is not said to keep anybody out',
+    (name) => {
+      const pin = policy(`object.spec.?providerConfigRef.?name.orValue('') == ${name}`);
+      const cluster = auditOf(...pin, ...holder('ann', [rule(IAM, 'roles', 'create')], 'team'));
+      expect(accessTo(cluster, ann, { namespace: 'team' })).toMatchObject([{ guardrails: [] }]);
+    },
+  );
+
   test('does not hide a second route that gets past it', () => {
     const rights = [
       ...holder('ann', [rule(IAM, 'roles', 'create'), rule('', 'users', 'impersonate', 'bob')]),
@@ -118,6 +141,17 @@ describe('the pilot', () => {
     expect(access[0].risks).toContain('mints-identity');
   });
 
+  test('does not say that a guardrail stops the platform, or an administrator', () => {
+    const [cluster] = audit([eks]).clusters;
+    for (const name of ['system:masters', 'crossplane', 'acme.pilot-eks.provider-configs']) {
+      const { access } = cluster.subjects.find((subject) => subject.name === name)!;
+      expect(
+        access.flatMap(({ guardrails }) => guardrails),
+        name,
+      ).toEqual([]);
+    }
+  });
+
   test('lets Argo CD sync only claims for a tenant, and its guardrail denies the rest', () => {
     const [cluster] = audit([eks]).clusters;
     const { access, cloudIdentities } = cluster.subjects.find(({ name }) => name.endsWith('tenant.canary'))!;
@@ -137,6 +171,20 @@ describe('input', () => {
 
   test('a folder with no manifest is an error, and not an empty answer', () => {
     expect(() => audit([tempFolder({ 'notes.txt': '' })])).toThrow(/no manifest/);
+  });
+
+  test('a new role is aggregated into those of an export from a cluster', () => {
+    const label = (level: string) => ({ [`aggregate-to-${level}`]: 'true' });
+    const exported = (name: string, labels?: Record<string, string>) => ({
+      ...role(name, [rule(S3, 'buckets', 'delete')]),
+      metadata: { name, labels, resourceVersion: '7' },
+      aggregationRule: { clusterRoleSelectors: [{ matchLabels: label(name) }] },
+    });
+    const items = [exported('admin'), exported('edit', label('admin')), binding('ann', 'admin', [ann])];
+    const added = role('mint', [rule(IAM, 'roles', 'create')], undefined, label('edit'));
+    const cluster = auditOf({ apiVersion: 'v1', kind: 'List', items }, added);
+    expect(routesTo(cluster, ann)).toEqual(['binding']);
+    expect(routesTo(cluster, ann, { verb: 'delete', resource: BUCKETS })).toEqual(['binding']);
   });
 
   test('a binding in one overlay finds its role in the base', () => {

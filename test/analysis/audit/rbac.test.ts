@@ -210,6 +210,8 @@ test('ranks what mints identities, deletes data or makes it public first', () =>
     ['b-config', 'chooses-credentials'],
     ['a-metrics'],
   ]);
+  expect(cluster.subjects.slice(0, 3)).toEqual(users.slice(0, 3));
+  expect(cluster.subjects.slice(-2)).toEqual(users.slice(-2));
   expect(users[1].access[0].resources).toEqual([BUCKETS]);
 });
 

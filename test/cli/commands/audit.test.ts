@@ -43,5 +43,5 @@ test('reads standard input and prints JSON', async () => {
     input: asYaml(holder('ann', [MINT])),
   });
   expect(code).toBe(0);
-  expect(JSON.parse(stdout).clusters[0].subjects.at(-1)).toMatchObject({ name: 'ann', risks: ['mints-identity'] });
+  expect(JSON.parse(stdout).clusters[0].subjects[0]).toMatchObject({ name: 'ann', risks: ['mints-identity'] });
 });

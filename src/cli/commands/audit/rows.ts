@@ -95,7 +95,8 @@ function guardrailWords(same: readonly AuditAccess[]): string[] {
   return [...new Set(lines)];
 }
 
-export function riskWords(risks: readonly AuditRisk[]): string[] {
+function riskWords(risks: readonly AuditRisk[]): string[] {
+  if (CLOUD_RISKS.every((risk) => risks.includes(risk))) return ['identities, data loss, public data'];
   return risks.map((risk) => RISK_WORDS[risk]);
 }
 
