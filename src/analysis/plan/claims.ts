@@ -2,15 +2,11 @@ import { allows } from '../../base/crossplane/policies';
 import { formatFieldPath, isRecord, type KubeObject, stringAt, valueAt } from '../../base/manifest/object';
 import type { RenderResult } from '../render';
 import { validateObject } from '../schema/validate';
-import { type Composer, machineryOf, type Run } from './composer';
+import { type Composer, type Composers, machineryOf, type Run } from './composer';
 import { canonical, essenceOf } from './fields';
+import { editOf, type Halfway, halfwayStates } from './halfway';
 import type { Subject } from './subject';
 import { hiddenByStatus } from './unreached';
-
-export interface Composers {
-  readonly before: Composer;
-  readonly after: Composer;
-}
 
 const DEEPEST_NESTING = 10;
 
@@ -33,6 +29,26 @@ function differsIn(before: KubeObject, after: KubeObject, ...fields: string[]): 
   return of(before) !== of(after);
 }
 
+/** Such a claim may run an older revision of its Composition. */
+function isPinned(claim: KubeObject, composer: Composer): boolean {
+  const machinery = machineryOf(claim);
+  const policy =
+    valueAt(machinery, 'compositionUpdatePolicy') ??
+    valueAt(composer.xrdOf(claim), 'spec', 'defaultCompositionUpdatePolicy');
+  return policy === 'Manual' || valueAt(machinery, 'compositionRevisionSelector') !== undefined;
+}
+
+const PINNED = 'it may run an older revision of its Composition, which only the cluster has.';
+
+/** `last` is what the resource may have become by the time that it goes. */
+function flagLastPolicy(subject: Subject, last: KubeObject | undefined): Subject {
+  if (subject.before && last && allows(last, 'Delete') && !allows(subject.before, 'Delete')) {
+    const message = 'Its Composition now permits deletion. If that reaches the cluster first, it is destroyed.';
+    subject.flags.push({ code: 'permits-deletion', message });
+  }
+  return subject;
+}
+
 function compose(claim: Subject, resource: string, sides: Pick<Subject, 'before' | 'after' | 'cause'>): Subject {
   return { ...sides, file: claim.file, owner: { claim, resource }, flags: [] };
 }
@@ -50,24 +66,31 @@ function deleted(claim: Subject, stored: KubeObject, { result }: Run, composers:
   if (hidden) claim.doubt = { reason: `It is deleted, and may also have ${hidden}, by what the cloud reports.` };
   if (result?.missing[0])
     claim.doubt = { reason: `It is deleted, and what it composes depends on ${result.missing[0]}.` };
+  if (isPinned(stored, composers.before)) claim.doubt = { reason: `It is deleted, and ${PINNED}` };
   const last = result && composers.after.run(stored, result.composition, result.observed).result?.resources;
-  return Object.entries(result?.resources ?? {}).map(([name, before]) => {
-    const subject = compose(claim, name, { before, cause });
-    if (last?.[name] && allows(last[name], 'Delete') && !allows(before, 'Delete')) {
-      const message = 'Its Composition now permits deletion. If that reaches the cluster first, it is destroyed.';
-      subject.flags.push({ code: 'permits-deletion', message });
-    }
-    return subject;
-  });
+  return Object.entries(result?.resources ?? {}).map(([name, before]) =>
+    flagLastPolicy(compose(claim, name, { before, cause }), last?.[name]),
+  );
 }
 
-function compared(claim: Subject, base: RenderResult, head: RenderResult, cause: string): Subject[] {
+function compared(
+  claim: Subject,
+  [base, head]: readonly [RenderResult, RenderResult],
+  cause = '',
+  states: readonly Halfway[] = [],
+): Subject[] {
   const names = new Set([...Object.keys(base.resources), ...Object.keys(head.resources)]);
   return [...names].map((name) => {
-    const [before, after] = [base, head].map(({ resources }) => valueAt(resources, name) as KubeObject | undefined);
-    if (!before || (after && !Object.hasOwn(head.deleted, name))) return compose(claim, name, { before, after });
-    const remade = 'It is not composed for a while, so Crossplane deletes it and makes it again';
-    return compose(claim, name, { before, cause: after ? remade : cause });
+    const resourceIn = ({ resources }: RenderResult): KubeObject | undefined =>
+      valueAt(resources, name) as KubeObject | undefined;
+    const [before, after] = [base, head].map(resourceIn);
+    const gap = [{ when: 'While the rest settles', result: head }, ...states].find(({ result }) =>
+      Object.hasOwn(result.deleted, name),
+    );
+    if (!before || (after && !gap)) return compose(claim, name, { before, after });
+    const remade = `${gap?.when}, it is not composed for a while, so it is deleted and made again`;
+    const last = states.map(({ result }) => resourceIn(result)).find((each) => each && allows(each, 'Delete'));
+    return flagLastPolicy(compose(claim, name, { before, cause: after ? remade : cause }), last);
   });
 }
 
@@ -102,6 +125,8 @@ function changed(claim: Subject, before: KubeObject, after: KubeObject, base: Ru
   if (differsIn(before, after, 'compositionRevisionRef', 'compositionRevisionSelector', 'compositionUpdatePolicy')) {
     doubt('It may move to another revision of its Composition, and only the cluster has those.');
   }
+  const isNewSpec = canonical(stored.spec) !== canonical(next.spec);
+  if (isNewSpec && isPinned(stored, composers.before)) doubt(`It changes, and ${PINNED}`);
   if (!base.result || !head.result) {
     const failure = sentence(head.failure ?? base.failure);
     const failed = head.result
@@ -109,16 +134,17 @@ function changed(claim: Subject, before: KubeObject, after: KubeObject, base: Ru
       : 'its pipeline fails, which stops Crossplane until mended';
     const why = (head.result ? base : head).isFatal ? `${failed}. ${failure}` : failure;
     if (!isSame || !base.result !== !head.result) doubt(`${what}, and ${why}`);
-    return base.result ? compared(claim, base.result, base.result, '') : [];
+    return base.result ? compared(claim, [base.result, base.result]) : [];
   }
   const [missing] = [...head.result.missing, ...base.result.missing];
   if (missing && !isSame) doubt(`${what}, and its pipeline reads ${missing}, which is not in the input.`);
   const from = claim.composition;
-  const hidden =
-    from && canonical(stored.spec) !== canonical(next.spec) && hiddenByStatus(from, base.result, composers.before);
+  const hidden = from && isNewSpec && hiddenByStatus(from, base.result, composers.before);
   if (hidden) doubt(`It changes, and whether it has ${hidden} may depend on what the cloud reports.`);
   const culprit = isSamePipeline ? `its ${before.kind}` : `Composition ${head.result.composition}`;
-  return compared(claim, base.result, head.result, `After the change to ${culprit} it is no longer composed`);
+  const cause = `After the change to ${culprit} it is no longer composed`;
+  const states = halfwayStates({ stored, edited: editOf(before, after), base: base.result, isSamePipeline }, composers);
+  return compared(claim, [base.result, head.result], cause, states);
 }
 
 /** If the subject is a claim, works out what it composes on both sides, at any depth. */

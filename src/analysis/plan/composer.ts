@@ -67,6 +67,11 @@ function admittingAll(xrd: KubeObject): KubeObject {
   return { ...xrd, spec: { ...recordAt(xrd, 'spec'), versions } };
 }
 
+export interface Composers {
+  readonly before: Composer;
+  readonly after: Composer;
+}
+
 /** Crossplane in one cluster, on one side of the change. */
 export class Composer {
   public readonly schemas: SchemaRegistry;
@@ -76,6 +81,7 @@ export class Composer {
   private readonly selector: CompositionSelector;
   /** Sees every object, and admits every claim. */
   private thorough?: Renderer;
+  private mixed?: Composer;
   private readonly inputs = new Map<KubeObject, string>();
 
   constructor(private readonly objects: readonly KubeObject[]) {
@@ -84,6 +90,14 @@ export class Composer {
     this.index = new ObjectIndex(this.platform);
     this.renderer = new Renderer(this.platform);
     this.selector = new CompositionSelector(this.index);
+  }
+
+  /** This side once the XRDs of the other side, and nothing else, have been applied. */
+  public withXrdsOf(other: Composer): Composer {
+    return (this.mixed ??= new Composer([
+      ...this.objects.filter((object) => !isXrd(object)),
+      ...other.objects.filter(isXrd),
+    ]));
   }
 
   public isClaim(object: KubeObject): boolean {
@@ -130,7 +144,8 @@ export class Composer {
   public inputsOf(composition: KubeObject): string {
     const known = this.inputs.get(composition);
     if (known !== undefined) return known;
-    const text = JSON.stringify(composition.spec ?? {});
+    // A program in a step's input quotes names in its own way.
+    const text = JSON.stringify(composition.spec ?? {}).replace(/\\"|'/g, '"');
     const steps = listAt(composition, 'spec', 'pipeline');
     const called = new Set(steps.map((step) => stringAt(step, 'functionRef', 'name')));
     const isRead = (object: KubeObject): boolean => {

@@ -114,12 +114,12 @@ export class Fates {
   private obstacleToPruning({ manifest }: Placement, version: Unit, original: Unit): string | undefined {
     if (placer(version)(manifest).prune !== 'automatic') return 'does not prune it';
     const folders = this.foldersOf(version, original);
-    if (!folders.every((folder) => this.folders.has(folder))) return 'loses its folder, so it fails and prunes nothing';
+    if (!folders.every((folder) => this.folders.has(folder))) return 'loses its folder, so it prunes nothing until the folder is back';
     const isEmptied =
       folders.length === version.sources.length &&
       version.sources.every(({ state }) => state === 'read') &&
       !folders.some((folder) => this.foldersWithManifests.has(folder));
     const mayEmpty = valueAt(version.manifest.object, 'spec', 'syncPolicy', 'automated', 'allowEmpty') === true;
-    return isEmptied && !mayEmpty ? 'does not prune its last objects without allowEmpty' : undefined;
+    return isEmptied && !mayEmpty ? 'lacks allowEmpty, so it prunes nothing until it has an object again' : undefined;
   }
 }

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
-import { listAt, recordAt } from '../../base/manifest/object';
+import { groupOf, listAt, recordAt } from '../../base/manifest/object';
 import type { ReadResult, SkippedFile } from '../../base/manifest/read';
 import { compareText, sha256 } from '../../base/text';
 import { folderOf, upwardsFrom } from '../gitops/folders';
+import { matchesGlob } from '../gitops/glob';
 import { canonical } from './fields';
 import type { Draft } from './subject';
 import type { ManualStep } from './types';
@@ -25,6 +26,21 @@ function hasMore(lines: readonly string[], others: readonly string[]): boolean {
   const left = new Map<string, number>();
   for (const line of others) left.set(line, (left.get(line) ?? 0) + 1);
   return lines.some((line) => left.set(line, (left.get(line) ?? 0) - 1).get(line) === -1);
+}
+
+/** Tells the files of plain data that a chart, a generator or a program may read, whatever their names. */
+function dataReader(base: ReadResult, files: Files): (file: string) => boolean {
+  const applications = base.manifests.filter(({ object }) => groupOf(object) === 'argoproj.io');
+  const texts = [
+    ...applications.map(({ object }) => JSON.stringify(object.spec ?? {})),
+    ...[...files].flatMap(([file, text]) => (/\.(?:j|lib)sonnet$|(?:^|\/)kustomization[^/]*$/i.test(file) ? text : [])),
+  ];
+  const words = new Set(texts.flatMap((text) => text.replace(/\{\{[^{}]*\}\}/g, '*').split(/[^\w.*-]+/)));
+  const named = [...words].filter((word) => /\.(?:ya?ml|json)$/.test(word));
+  return (file) =>
+    posix.basename(file) !== CLUSTER_MARKER &&
+    (named.some((pattern) => matchesGlob(pattern, posix.basename(file))) ||
+      upwardsFrom(folderOf({ file })).some((folder) => files.has(posix.join(folder, 'Chart.yaml'))));
 }
 
 /** The files of a batch that hold no plain manifests, or that Argo CD does not apply. */
@@ -65,9 +81,10 @@ export class OtherFiles {
     const [before, after] = [base, head].map(({ skipped }) => new Map(skipped.map((each) => [each.file, each])));
     const unreadable = new Set(base.findings.filter(({ severity }) => severity === 'error').map(({ file }) => file));
     const occupied = new Set(base.files.flatMap((file) => upwardsFrom(folderOf({ file }))));
+    const isRead = dataReader(base, this.batch.base);
     for (const file of this.changed) {
       const sides = [before?.get(file), after?.get(file)];
-      const isInput = PROGRAM.test(file) || sides.some((side) => side && side.reason !== 'not-a-manifest');
+      const isInput = PROGRAM.test(file) || sides.some((side) => side && (side.reason !== 'not-a-manifest' || isRead(file)));
       if (this.isByHand(file) || !occupied.has(folderOf({ file }))) continue;
       if (unreadable.has(file))
         yield this.doubt(file, 'The base of this file cannot be read, so what it held is not known.');

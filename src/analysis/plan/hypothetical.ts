@@ -1,9 +1,10 @@
 import { groupKindOf, type KubeObject, recordAt } from '../../base/manifest/object';
 import { COMPOSITION } from '../check/view';
-import type { Composers } from './claims';
+import type { Composers } from './composer';
 import { canonical, differencesOf } from './fields';
+import { SAMPLE_WORD, samplesFor } from './made-up-claims';
 import { type Draft, objectOf, rootOf, type Subject } from './subject';
-import { SAMPLE_WORD, samplesFor, unreachedAndAtRisk } from './unreached';
+import { unreachedAndAtRisk } from './unreached';
 
 function isAffected(before: KubeObject, after: KubeObject, composers: Composers): boolean {
   const type = recordAt(before, 'spec', 'compositeTypeRef') as KubeObject;
@@ -58,7 +59,7 @@ export class Hypotheses {
     if (!before || !after || groupKindOf(before) !== COMPOSITION || this.tried.has(before)) return;
     this.tried.add(before);
     if (!isAffected(before, after, composers)) return;
-    const samples = samplesFor(before, composers.before);
+    const samples = samplesFor(before, composers.before, after);
     const trials = samples.map((claim): Subject => ({ before: claim, after: claim, file, flags: [] }));
     const drafts = trials.flatMap(plan);
     // A made-up value that the base's pipeline already refuses stands for no real claim.
@@ -90,6 +91,6 @@ export class Hypotheses {
         : 'It changes, and no claim to try it on is in sight or can be made from an XRD.';
     }
     const hidden = unreachedAndAtRisk(before, after, composers.before, composed ?? new Set());
-    return hidden && `It may stop composing ${hidden}, which no claim that could be tried gets, and a real one may.`;
+    return hidden && `It may change or delete ${hidden}, which no claim that could be tried gets, and a real one may.`;
   }
 }

@@ -183,3 +183,39 @@ test('another version of a chart that is not in sight is unknown', () => {
 test('a head that cannot be read stops the plan', () => {
   expect(() => planOf([A], { 'a.yaml': 'apiVersion: v1\nkind: [\n' })).toThrow(/head\/a\.yaml/);
 });
+
+const heldBack = application('x', PRUNE);
+heldBack.spec.syncPolicy.syncOptions.push('Prune=false');
+
+test.each([
+  { given: 'its folder comes back', base: cluster([], pruning), head: cluster([A], pruning) },
+  { given: 'its empty folder gets an object', base: cluster([], pruning, EMPTY), head: cluster([A], pruning) },
+  {
+    given: 'it gets allowEmpty',
+    base: cluster([], pruning, EMPTY),
+    head: cluster([], application('x', { prune: true, allowEmpty: true }), EMPTY),
+  },
+  { given: 'it loses Prune=false', base: cluster([A], heldBack), head: cluster([A], pruning) },
+])('an Application prunes earlier leftovers once $given', ({ base, head }) => {
+  expect(graveEffects(planOf(base, head))).toEqual(['unknown Application x']);
+});
+
+const withValues = application('x');
+withValues.spec.source.helm = { valueFiles: ['../envs/prod.yaml'] };
+const generator = {
+  apiVersion: 'argoproj.io/v1alpha1',
+  kind: 'ApplicationSet',
+  metadata: { name: 'teams' },
+  spec: { generators: [{ git: { files: [{ path: 'envs/*.yaml' }] } }] },
+};
+
+test.each([
+  { given: 'is in a chart', beside: { 'Chart.yaml': 'name: x' }, isRead: true },
+  { given: 'an Application names', beside: { 'app.yaml': [withValues] }, isRead: true },
+  { given: 'a generator matches', beside: { 'set.yaml': [generator] }, isRead: true },
+  { given: 'Jsonnet imports', beside: { 'main.jsonnet': "importstr 'envs/prod.yaml'" }, isRead: true },
+  { given: 'nothing reads', beside: { 'app.yaml': [application('x')] }, isRead: false },
+])('a change to a file of data that $given', ({ beside, isRead }) => {
+  const listing = (names: string) => ({ ...beside, 'envs/prod.yaml': `buckets: [${names}]` }) as Tree;
+  expect(graveEffects(planOf(listing('a, b'), listing('a')))).toEqual(isRead ? ['unknown File envs/prod.yaml'] : []);
+});

@@ -1,5 +1,5 @@
-import { groupKindOf, type KubeObject, recordAt, stringAt } from '../../../base/manifest/object';
-import { declaredSources, isArgoCd, prunesAutomatically } from '../../gitops/argocd/application';
+import { groupKindOf, type KubeObject, recordAt, stringAt, valueAt } from '../../../base/manifest/object';
+import { declaredSources, isArgoCd, prunesAutomatically, syncOptionsOf } from '../../gitops/argocd/application';
 import { isCrossplaneChart } from '../../gitops/argocd/helm';
 import type { Unit } from '../../gitops';
 import { groupBy } from '../../gitops/collections';
@@ -37,6 +37,14 @@ function unseenSources({ manifest, sources }: Unit): string {
 const PRUNES =
   'It starts to prune. That deletes whatever left its folder in any earlier commit, which only the cluster knows.';
 
+/** Argo CD prunes nothing while a folder is missing, and not the last objects without `allowEmpty`. */
+function isPruning({ manifest: { object }, sources, members, inSight }: Unit): boolean {
+  const mayEmpty = valueAt(object, 'spec', 'syncPolicy', 'automated', 'allowEmpty') === true;
+  const isHeld = sources.some(({ state }) => state === 'missing') || (inSight && members.length === 0 && !mayEmpty);
+  const isOff = ['false', 'confirm'].includes(syncOptionsOf(object).get('Prune') ?? '');
+  return prunesAutomatically(object) && !isHeld && !isOff;
+}
+
 function judgeApplication(subject: Subject, before: Unit, after: Unit): void {
   const [from, to] = [before, after].map(({ manifest }) => crossplaneVersionIn(manifest.object));
   const skipped = skippedRelease(from, to);
@@ -49,13 +57,18 @@ function judgeApplication(subject: Subject, before: Unit, after: Unit): void {
     subject.doubt = {
       reason: 'It takes objects from a chart, a program or a revision that is not in sight, and that changes.',
     };
-  } else if (prunesAutomatically(after.manifest.object) && !prunesAutomatically(before.manifest.object))
-    subject.doubt = { reason: PRUNES };
+  } else if (isPruning(after) && !isPruning(before)) subject.doubt = { reason: PRUNES };
 }
 
 /** Objects that bring other objects, which the plan cannot see. */
-const GENERATORS =
-  /^(?:ApplicationSet\.argoproj\.io|Configuration\.pkg\.crossplane\.io|HelmRelease\.helm\.|Kustomization\.kustomize\.toolkit)/;
+const GENERATORS = [
+  /^(?:ApplicationSet\.argoproj|Configuration\.pkg\.crossplane)\.io$/,
+  /^(?:(?:Helm)?Release\.helm|Kustomization\.kustomize\.toolkit|Workspace\.(?:tf|opentofu))\./,
+];
+
+/** The lifecycle and the provider config of a managed resource are judged apart. */
+const contentOf = (object: KubeObject): string =>
+  canonical(valueAt(object, 'spec', 'forProvider') ?? recordAt(object, 'spec'));
 
 /** `sites` are all those of the batch, since a hub holds the Applications of other clusters. */
 export function deliveryJudge(sites: readonly Site[]): (subject: Subject) => void {
@@ -66,10 +79,7 @@ export function deliveryJudge(sites: readonly Site[]): (subject: Subject) => voi
   return (subject) => {
     const { before, after } = subject;
     if (!before || !after || before === after) return;
-    if (
-      GENERATORS.test(groupKindOf(before)) &&
-      canonical(recordAt(before, 'spec')) !== canonical(recordAt(after, 'spec'))
-    ) {
+    if (GENERATORS.some((kinds) => kinds.test(groupKindOf(before))) && contentOf(before) !== contentOf(after)) {
       subject.doubt = { reason: 'It brings other objects, which are not in sight, and it changes.' };
     }
     const [from, to] = [before, after].map(({ spec }) => bySpec.get(spec)?.[0]);
