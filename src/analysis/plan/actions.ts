@@ -2,6 +2,7 @@ import { managedFacts } from '../../base/crossplane/managed';
 import { allows } from '../../base/crossplane/policies';
 import { formatFieldPath, groupKindOf, type KubeObject, valueAt } from '../../base/manifest/object';
 import { configRefOf } from '../check/rules/identity/configs';
+import { cascadingFinalizerOf } from '../gitops/argocd/application';
 import { isCrd, isXrd } from '../schema/definition';
 import type { SchemaRegistry } from '../schema/registry';
 import { applyDefaults, validateObject } from '../schema/validate';
@@ -104,10 +105,9 @@ function modification(subject: Subject, before: KubeObject, after: KubeObject, c
   const refusal = subject.refusal ?? (mayBeRefused ? refusalOf(before, after, schemas) : undefined);
   if (refusal) {
     subject.flags.push({ code: 'immutable-field', message: refusal });
-    return draft(
-      'replace',
-      'The API server refuses this, so the sync fails until the object is deleted and made again.',
-    );
+    const cost = subject.composed ? ' Deleting it deletes what it composes.' : '';
+    const follows = 'so the sync fails until the object is deleted and made again.';
+    return draft('replace', `The API server refuses this, ${follows}${cost}`);
   }
   if (differences.length === 0 && subject.flags.length === 0) return undefined;
   return subject.isLeftover ? undefined : draft('update', 'It is changed in place.');
@@ -132,7 +132,8 @@ export function draftsOf(subject: Subject, context: Context): Draft[] {
   if (doubt && own?.action !== 'destroy' && own?.action !== 'replace') {
     own = { subject, action: 'unknown', reason: doubt.reason, differences: own?.differences ?? [] };
   }
-  const reason = `${cause}. It stays in the cluster and is still reconciled.`;
+  const cascades = cascadingFinalizerOf(before) >= 0 ? ' Its finalizer deletes its objects if it is pruned.' : '';
+  const reason = `${cause}. It stays in the cluster and is still reconciled.${cascades}`;
   return [
     ...(own ? [own] : []),
     ...(isLeftover ? [{ subject, action: 'leftover', reason, differences: [] } as const] : []),

@@ -4,7 +4,7 @@ import { compareText, sha256 } from '../../base/text';
 import { groupBy } from '../gitops/collections';
 import { Mask } from '../render/mask';
 import { statedNameOf } from './cloud';
-import { canonical, essenceOf, fieldChange, sensitiveValues } from './fields';
+import { canonical, essenceOf, fieldChanges, sensitiveValues } from './fields';
 import { holderFinder } from './residents';
 import { type Draft, objectOf, objectsOn, rootOf, type Subject, withComposed } from './subject';
 import { ACTIONS, type Change, type Flag } from './types';
@@ -61,7 +61,7 @@ export function changesOf(
   const wouldDestroy = prunings(subjects, isManaged);
   return drafts.map(({ subject, action, reason, differences, hypothetical }) => {
     const object = objectOf(subject);
-    const fields = differences.map((difference) => fieldChange(difference, mask));
+    const fields = differences.flatMap((difference) => fieldChanges(difference, mask));
     const composedBy = composedByOf(subject);
     // Not the wording, which may improve, and no secret, which could be guessed from a hash.
     const content = mask.value([essenceOf(object), subject.after && essenceOf(subject.after), subject.doubt?.evidence]);
@@ -81,11 +81,12 @@ export function changesOf(
 
 /** Equal for the same change on different clusters. Values are left out, since they hold each cluster's own facts. */
 function likenessOf(change: OpenChange): string {
-  const { cluster, action, reason, object, composedBy, fields, flags, hypothetical, id } = change;
+  const { cluster, action, reason, object, composedBy, fields, flags, hypothetical, wouldDestroy, id } = change;
   if (cluster === undefined) return id;
   const what = [
     composedBy ? [object.kind, composedBy] : object,
-    fields.map(({ path }) => path),
+    [...new Set(fields.map(({ path }) => path))],
+    wouldDestroy?.map(({ apiVersion, kind }) => [apiVersion, kind]),
     flags.map(({ code }) => code),
   ];
   const own = new RegExp(`(?<![a-zA-Z0-9])${cluster.replace(/\W/g, '\\$&')}(?![a-zA-Z0-9])`, 'g');

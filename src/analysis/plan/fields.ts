@@ -1,3 +1,4 @@
+import { diffArrays } from 'diff';
 import { type FieldPath, formatFieldPath, isRecord, type KubeObject, recordAt } from '../../base/manifest/object';
 import { stringAt, valueAt } from '../../base/manifest/object';
 import { compareText } from '../../base/text';
@@ -105,37 +106,39 @@ export function differencesOf(before: KubeObject | undefined, after: KubeObject)
   return [...differences(essenceOf(before ?? { apiVersion, kind }), essenceOf(after), [])];
 }
 
-/** Without the lines that both texts start and end with. */
-function changedLines(before: string, after: string): [string, string] {
-  const [a, b] = [before.split('\n'), after.split('\n')];
-  const shortest = Math.min(a.length, b.length);
-  let [start, end] = [0, 0];
-  while (start < shortest && a[start] === b[start]) start++;
-  while (start + end < shortest && a.at(-1 - end) === b.at(-1 - end)) end++;
-  return [a.slice(start, a.length - end).join('\n'), b.slice(start, b.length - end).join('\n')];
+/** Past this many changed lines, a text is shown as replaced whole. */
+const MOST_EDITS = 500;
+
+/** Each stretch of lines that differ. */
+function hunksOf(before: string, after: string): [string, string][] {
+  const parts = diffArrays(before.split('\n'), after.split('\n'), { maxEditLength: MOST_EDITS });
+  if (!parts) return [[before, after]];
+  return parts.flatMap(({ added, removed, value }, index): [string, string][] => {
+    const next = parts[index + 1];
+    if (removed) return [[value.join('\n'), next?.added ? next.value.join('\n') : '']];
+    return added && !parts[index - 1]?.removed ? [['', value.join('\n')]] : [];
+  });
 }
 
 /** In a template, a configuration file or a URL. A value that a template computes is no secret. */
 const SECRET_IN_TEXT =
   /((?:passw(?:or)?d|passphrase|secret|token|(?:private|secret|access|api)[-_]?key)["']?(?:[ \t]*=|:[ \t])[ \t]*(?![ \t]|["']?\{\{))[^\n]+|(:\/\/[^\s:@/]+:)[^\s@/]+(?=@)/gi;
 
-/** A difference as it may be printed. */
-export function fieldChange(difference: Difference, mask: Mask): FieldChange {
+function printed(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(printed);
+  return typeof value === 'string' ? value.replace(SECRET_IN_TEXT, `$1$2${HIDDEN}`) : value;
+}
+
+/** A difference as it may be printed. A text gives one for each stretch of lines that differ. */
+export function fieldChanges(difference: Difference, mask: Mask): FieldChange[] {
   const masked = (value: unknown): unknown => (difference.isSecret && value !== undefined ? HIDDEN : mask.value(value));
-  let [before, after] = [masked(difference.before), masked(difference.after)];
-  if (typeof before === 'string' && typeof after === 'string') {
-    [before, after] = before === after ? [HIDDEN, HIDDEN] : changedLines(before, after);
-  }
-  const shown = (value: unknown): unknown =>
-    Array.isArray(value)
-      ? value.map(shown)
-      : typeof value === 'string'
-        ? value.replace(SECRET_IN_TEXT, `$1$2${HIDDEN}`)
-        : value;
+  const [from, to] = [masked(difference.before), masked(difference.after)];
   const path = mask.text(formatFieldPath(difference.path));
-  return {
+  const isText = typeof from === 'string' && typeof to === 'string';
+  const pairs = !isText ? [[from, to]] : from === to ? [[HIDDEN, HIDDEN]] : hunksOf(from, to);
+  return pairs.map(([before, after]) => ({
     path,
-    ...(before !== undefined && { before: shown(before) }),
-    ...(after !== undefined && { after: shown(after) }),
-  };
+    ...(before !== undefined && { before: printed(before) }),
+    ...(after !== undefined && { after: printed(after) }),
+  }));
 }

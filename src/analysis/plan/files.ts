@@ -16,16 +16,15 @@ function clusterIn(marker: string | undefined): string | undefined {
   return /"cluster": *"([^"]+)"/.exec(marker ?? '')?.[1];
 }
 
-/** Lines in no order and without their layout, since adding to a list also adds a comma to the line above. */
-function linesOf(text = ''): string[] {
-  const lines = text.split('\n').map((line) => line.replace(/\s+/g, '').replace(/,$/, ''));
-  return lines.filter((line) => line && !line.startsWith('#'));
+/** Without comments, layout and punctuation, so that adding to a list removes nothing. */
+function wordsOf(text = ''): string[] {
+  return text.replace(/^[ \t]*#.*/gm, '').match(/"(?:[^"\\\n]|\\.)*"|[^\s",=()[\]{}]+/g) ?? [];
 }
 
-function hasMore(lines: readonly string[], others: readonly string[]): boolean {
+function hasMore(words: readonly string[], others: readonly string[]): boolean {
   const left = new Map<string, number>();
-  for (const line of others) left.set(line, (left.get(line) ?? 0) + 1);
-  return lines.some((line) => left.set(line, (left.get(line) ?? 0) - 1).get(line) === -1);
+  for (const word of others) left.set(word, (left.get(word) ?? 0) + 1);
+  return words.some((word) => left.set(word, (left.get(word) ?? 0) - 1).get(word) === -1);
 }
 
 /** Tells the files of plain data that a chart, a generator or a program may read, whatever their names. */
@@ -67,7 +66,7 @@ export class OtherFiles {
 
   public *steps(): Iterable<ManualStep> {
     for (const file of this.changed.filter((each) => this.isByHand(each))) {
-      const [before, after] = [linesOf(this.batch.base.get(file)), linesOf(this.batch.head.get(file))];
+      const [before, after] = [wordsOf(this.batch.base.get(file)), wordsOf(this.batch.head.get(file))];
       const removes = hasMore(before, after);
       const step = { cluster: this.clusterOf(file), file };
       if (hasMore(after, before) || (!removes && String(before) !== String(after)))

@@ -28,7 +28,7 @@ export interface Flag {
   readonly message: string;
 }
 
-/** A side is absent where the field is. Secrets are masked, and of a long text only the lines that differ are given. */
+/** A side is absent where the field is. Secrets are masked, and a text gives one for each stretch of lines that differ. */
 export interface FieldChange {
   /** It leads into a string that holds JSON, as in `spec.forProvider.policy.Statement[0].Action`. */
   readonly path: string;

@@ -46,6 +46,7 @@ test('a controller in another account replaces what is composed', () => {
 
 test.each([
   { given: 'an addition', head: '[\n"a",\n"b",\n"c"\n]', steps: ['before-merge'] },
+  { given: 'an addition on one line', head: '["a", "b", "c"]', steps: ['before-merge'] },
   { given: 'a removal', head: '[\n"a"\n]', steps: ['after-removal'] },
   { given: 'both', head: '[\n"a",\n"c"\n]', steps: ['before-merge', 'after-removal'] },
 ])('$given in terraform/ and bootstrap/ is a step by hand', ({ head, steps }) => {

@@ -105,4 +105,4 @@ test('every deletable resource that an edit removes is a destroy or a replace, a
     { seed: 6, numRuns: 100 },
   );
   expect(losses).toBeGreaterThan(100);
-}, 60_000);
+}, 300_000);

@@ -84,7 +84,7 @@ test('a claim that gives up an access loses that policy alone', () => {
   expect(graveEffects(result)).toEqual([expect.stringMatching(/^destroy RolePolicy a\//)]);
 });
 
-test('a site that is pruned keeps its bucket and loses its public policy', () => {
+test('a site that is pruned keeps its bucket private and loses its key', () => {
   const sites =
     (...names: string[]): Build =>
     (cluster, tenant) => {
@@ -94,5 +94,5 @@ test('a site that is pruned keeps its bucket and loses its public policy', () =>
     };
   const { changes } = between(sites('docs'), sites());
   const actionOn = (kind: string) => changes.find(({ object }) => object.kind === kind)?.action;
-  expect(['Bucket', 'BucketPolicy', 'StaticSite'].map(actionOn)).toEqual(['orphan', 'destroy', undefined]);
+  expect(['Bucket', 'BucketPublicAccessBlock', 'AccessKey', 'StaticSite'].map(actionOn)).toEqual(['orphan', 'orphan', 'destroy', undefined]);
 });

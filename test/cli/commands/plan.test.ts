@@ -1,10 +1,11 @@
+import { join } from 'node:path';
 import { createColors } from 'picocolors';
 import { expect, test } from 'vitest';
 import { asMarkdown } from '../../../src/cli/commands/plan/markdown';
 import { asText } from '../../../src/cli/commands/plan/text';
 import { application, bucket, filesOf, planOf } from '../../analysis/plan/fixtures';
 import { crosswave } from '../../support/cli';
-import { tempFolder, writeFiles } from '../../support/files';
+import { readFiles, ROOT, tempFolder, writeFiles } from '../../support/files';
 
 const PLAIN = createColors(false);
 
@@ -22,7 +23,7 @@ test('exits 1 on a destroy, 0 once the file approves it, and 2 with no folder', 
   ]);
   expect(approved).toMatchObject({ code: 0, stdout: expect.stringContaining(`approved: ${changes[0].id}`) });
   expect(absent).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('There is no folder nowhere') });
-}, 60_000);
+});
 
 test('shows the worst first, in colour, and ends with a summary', () => {
   const result = planOf([bucket('a'), bucket('z')], [bucket('a', { tags: { x: 'y' } }), bucket('b')]);
@@ -47,7 +48,24 @@ test('shows the same change on 200 clusters once', () => {
   const text = asText(planOf(fleet('a'), fleet('b')), PLAIN);
   expect(text.match(/^replace.*/gm)).toEqual(['replace Bucket team/b on 200 clusters (c0, c1, c10 and 197 more)']);
   expect(text).toContain('Plan: 200 to replace.');
-}, 60_000);
+});
+
+test('shows only the lines of a text that differ', () => {
+  const map = (...lines: string[]) => [
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'm' }, data: { text: lines.join('\n') } },
+  ];
+  const text = asText(planOf(map('a', 'same', 'b', 'end'), map('A', 'same', 'end', 'more')), PLAIN);
+  const lines = text.split('\n').map((line) => line.replace(/\s+/g, ''));
+  expect(lines.slice(1, 8)).toEqual(['data.text:', '-a', '+A', '…', '-b', '…', '+more']);
+});
+
+test('shows what a disabled cluster leaves as one item', () => {
+  const pilot = readFiles(join(ROOT, 'dist'));
+  const rest = Object.fromEntries(Object.entries(pilot).filter(([path]) => !path.startsWith('pilot-eks')));
+  const text = asText(planOf(pilot, rest), PLAIN);
+  expect(text.match(/^leftover.*/gm)).toEqual([expect.stringMatching(/^leftover \d+ objects on pilot-eks$/)]);
+  expect(text).toMatch(/would destroy Role/);
+});
 
 test('a name stays text in a terminal and in Markdown', () => {
   const name = '``` @team <img src=x> [a](b)\n# Plan: no changes.\x1b[2J';
@@ -66,4 +84,4 @@ test('a long plan fits a comment, keeps the worst, and says what is left out', (
   expect(markdown.length).toBeLessThan(65_536);
   expect(markdown.match(/^\*\*destroy/gm)).toHaveLength(400);
   expect(markdown).toContain('400 more entries do not fit');
-}, 60_000);
+});

@@ -45,7 +45,9 @@ function policyGrants(object: KubeObject | undefined, effect: string): Grant[] {
 function rbacGrants(object: KubeObject | undefined): Grant[] {
   if (!object || groupOf(object) !== 'rbac.authorization.k8s.io') return [];
   const rules = listAt(object, 'rules').map((rule) => ({
-    what: texts(valueAt(rule, 'verbs')),
+    what: texts(valueAt(rule, 'verbs')).map((verb) =>
+      `${verb} ${texts(valueAt(rule, 'resources')).join('|')}`.trim(),
+    ),
     dimensions: ['verbs', 'apiGroups', 'resources', 'resourceNames', 'nonResourceURLs'].map((key) =>
       orAny(valueAt(rule, key)),
     ),
@@ -108,7 +110,7 @@ function* widenings(before: KubeObject | undefined, after: KubeObject | undefine
   if (undenied.length > 0) yield `It denies less than before: ${some(undenied)}.`;
   const [from, to] = [recordAt(before, 'spec', 'forProvider'), recordAt(after, 'spec', 'forProvider')];
   if (from.permissionsBoundary && from.permissionsBoundary !== to.permissionsBoundary)
-    yield 'It loses its permissions boundary.';
+    yield to.permissionsBoundary ? 'It gets another permissions boundary.' : 'It loses its permissions boundary.';
   const unblocked = PUBLIC_BLOCKS.filter((field) => from[field] === true && to[field] !== true);
   if (from.publicAccessPrevention === 'enforced' && to.publicAccessPrevention !== 'enforced')
     unblocked.push('publicAccessPrevention');

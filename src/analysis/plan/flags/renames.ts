@@ -1,5 +1,6 @@
 import { describeRef, groupKindOf, type KubeObject, refOf, valueAt } from '../../../base/manifest/object';
 import { groupBy } from '../../gitops/collections';
+import { RESOURCE_NAME } from '../../render/composed';
 import { type Clouds, statedNameOf } from '../cloud';
 import { canonical, differencesOf } from '../fields';
 import { type Draft, objectOf, rootOf, type Subject } from '../subject';
@@ -11,12 +12,15 @@ function placeOf(subject: Subject): string {
   return subject.owner ? canonical(refOf(objectOf(subject.owner.claim))) : '';
 }
 
+/** A cloud name that ends in a hash was made from the object's name, and changes with it. */
+const DERIVED_NAME = /^.*-[0-9a-f]{10,}$/;
+
 /** What tells that an object which goes and one which comes are meant as one. The surest comes first. */
 function likenesses(clouds: Clouds): ((subject: Subject, side: Side) => string | undefined)[] {
   const isResource = (subject: Subject): boolean => clouds.after.isManaged(objectOf(subject));
   const settings = (subject: Subject): string =>
     canonical([
-      statedNameOf(objectOf(subject)),
+      statedNameOf(objectOf(subject))?.replace(DERIVED_NAME, ''),
       valueAt(objectOf(subject), 'spec', 'forProvider') ?? objectOf(subject).spec,
     ]);
   return [
@@ -36,7 +40,8 @@ function adviceFor(old: Subject, next: Subject): string {
       `scope.renamed(${to}, ${from}) inside compose, or leave the composition resource name as it was.`
     );
   }
-  const target = describeRef(refOf(objectOf(rootOf(next))));
+  const [former, heir] = [objectOf(rootOf(old)), objectOf(rootOf(next))];
+  const target = describeRef(refOf(heir)) + (former.apiVersion === heir.apiVersion ? '' : ` of ${heir.apiVersion}`);
   const inTwoSteps = 'or first merge a lifecycle that retains it, and then rename it with the same external name.';
   if (old.owner || old.composed)
     return `It is renamed to ${target}, which to Kubernetes is another object. Keep the name, ${inTwoSteps}`;
@@ -68,7 +73,8 @@ export function withRenames(drafts: readonly Draft[], clouds: Clouds): Draft[] {
       const external = clouds.before.externalOf(before)?.key;
       if (external && external === clouds.after.externalOf(after)?.key) flags.push(...lifecycleFlags(before, after));
       next.subject.renamedFrom = old.subject;
-      merged.set(old, { ...old, differences: differencesOf(before, after) }).set(next, undefined);
+      const differences = differencesOf(before, after).filter(({ path }) => path.at(-1) !== RESOURCE_NAME);
+      merged.set(old, { ...old, differences }).set(next, undefined);
       gone.delete(old);
       come.delete(next);
     }

@@ -1,7 +1,8 @@
 import { groupBy } from '../../../analysis/gitops/collections';
 import { APPROVALS_FILE } from '../../../analysis/plan/approvals';
 import { type Action, ACTIONS, type Change, type FieldChange, type Plan } from '../../../analysis/plan/types';
-import { describeRef } from '../../../base/manifest/object';
+import { cloudOfGroup, isProviderOwnKind } from '../../../base/crossplane/managed';
+import { describeRef, groupOf, type ObjectRef } from '../../../base/manifest/object';
 import { count } from '../../../base/text';
 
 /** One change, or the same change on several clusters, in words that every format shares. */
@@ -35,14 +36,16 @@ function on(clusters: readonly (string | undefined)[]): string {
   return ` on ${names.length} clusters (${some(names)})`;
 }
 
-function fieldLines({ path, before, after }: FieldChange): string[] {
-  const isText = [before, after].some((value) => typeof value === 'string' && /\n|^\s/.test(value));
+function fieldLines({ path, before, after }: FieldChange, index: number, all: readonly FieldChange[]): string[] {
+  const isSequel = all[index - 1]?.path === path;
+  const hasLines = [before, after].some((value) => typeof value === 'string' && /\n|^\s/.test(value));
+  const isText = hasLines || isSequel || all[index + 1]?.path === path;
   const side = (sign: string, value: unknown): string[] => {
     if (value === undefined) return [];
     if (isText && typeof value === 'string') return value ? value.split('\n').map((line) => `${sign}   ${line}`) : [];
     return [`${sign} ${path}: ${JSON.stringify(value)}`];
   };
-  return [...(isText ? [`  ${path}:`] : []), ...side('-', before), ...side('+', after)];
+  return [...(isText ? [isSequel ? '    …' : `  ${path}:`] : []), ...side('-', before), ...side('+', after)];
 }
 
 function diffOf({ action, fields }: Change): string[] {
@@ -65,15 +68,19 @@ function titleOf({ object, composedBy, hypothetical }: Change): string {
   return composedBy ? `${object.kind} "${composedBy.resource}" of ${whose}` : whose;
 }
 
+function pruningOf(doomed: readonly ObjectRef[], own?: ObjectRef): string {
+  const names = doomed.map((each) => (own && describeRef(each) === describeRef(own) ? 'it' : describeRef(each)));
+  return `Pruning it later would destroy ${some(names, 10) || 'nothing in the cloud'}.`;
+}
+
 function itemOf(first: Change, alike: readonly Change[]): Item {
   const { action, reason, externalName, wouldDestroy, hypothetical, cluster, file } = first;
-  const valuesOf = (change: Change): string => JSON.stringify([change.fields, change.externalName]);
+  const valuesOf = (change: Change): string => JSON.stringify([change.fields, change.externalName, change.flags]);
   const isRoutine = action === 'create' || action === 'update';
   const lines = [
     !isRoutine && reason,
     hypothetical && 'No known claim shows this. One that was made with kubectl might.',
-    wouldDestroy &&
-      `Pruning it later would destroy ${some(wouldDestroy.map(describeRef), 10) || 'nothing in the cloud'}.`,
+    wouldDestroy && pruningOf(wouldDestroy, first.object),
     externalName && !hypothetical && `In the cloud: ${externalName}`,
     alike.some((other) => valuesOf(other) !== valuesOf(first)) &&
       `The values are those of ${cluster}. Other clusters have their own.`,
@@ -92,11 +99,28 @@ function itemOf(first: Change, alike: readonly Change[]): Item {
   };
 }
 
+/** All that a disabled cluster leaves is one item, in which the cloud's resources come first. */
+function remainsOf(cluster: string, leftovers: readonly Change[]): Item {
+  const all = leftovers.flatMap(({ wouldDestroy = [] }) => wouldDestroy);
+  const inCloud = all.filter((each) => cloudOfGroup(groupOf(each)) && !isProviderOwnKind(each.kind));
+  const doomed = new Map([...inCloud, ...all].map((each) => [JSON.stringify(each), each]));
+  const lines = ['All of it stays in the cluster and is still reconciled.', pruningOf([...doomed.values()])];
+  const title = printable(`${count(leftovers.length, 'object')} on ${cluster}`);
+  return { action: 'leftover', title, lines: lines.map(printable), flags: [], diff: [] };
+}
+
 /** The worst first, and within an action whatever needs approval or has a flag. */
-export function itemsOf({ changes }: Plan): Item[] {
-  const items = [...groupBy(changes, ({ group }) => group).values()].flatMap((alike) =>
-    alike[0] ? itemOf(alike[0], alike) : [],
+export function itemsOf({ changes, flags: ofClusters }: Plan): Item[] {
+  const disabled = new Set(ofClusters.filter(({ code }) => code === 'cluster-disabled').map(({ cluster }) => cluster));
+  const remains = groupBy(changes, ({ action, approval, cluster }) =>
+    action === 'leftover' && !approval && disabled.has(cluster) ? cluster : undefined,
   );
+  const items = [
+    ...[...groupBy(remains.get(undefined) ?? [], ({ group }) => group).values()].flatMap((alike) =>
+      alike[0] ? itemOf(alike[0], alike) : [],
+    ),
+    ...[...remains].flatMap(([cluster, leftovers]) => (cluster === undefined ? [] : remainsOf(cluster, leftovers))),
+  ];
   const rank = ({ action, approval, flags }: Item): number =>
     (approval ? 0 : 100) + ACTIONS.indexOf(action) * 2 + (flags.length > 0 ? 0 : 1);
   return items.sort((a, b) => rank(a) - rank(b));
