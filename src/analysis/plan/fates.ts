@@ -114,7 +114,8 @@ export class Fates {
   private obstacleToPruning({ manifest }: Placement, version: Unit, original: Unit): string | undefined {
     if (placer(version)(manifest).prune !== 'automatic') return 'does not prune it';
     const folders = this.foldersOf(version, original);
-    if (!folders.every((folder) => this.folders.has(folder))) return 'loses its folder, so it prunes nothing until the folder is back';
+    if (!folders.every((folder) => this.folders.has(folder)))
+      return 'loses its folder, so it prunes nothing until the folder is back';
     const isEmptied =
       folders.length === version.sources.length &&
       version.sources.every(({ state }) => state === 'read') &&

@@ -7,7 +7,8 @@ import { matchesGlob } from '../gitops/glob';
 import { canonical } from './fields';
 import type { Draft } from './subject';
 import type { ManualStep } from './types';
-import { type Batch, CLUSTER_MARKER, type Files } from './versions/batches';
+import type { Batch, Files } from './versions/batches';
+import { CLUSTER_MARKER } from './versions/version';
 
 const TERRAFORM = /\.(?:tf|tfvars)(?:\.json)?$/;
 const PROGRAM = /\.(?:jsonnet|libsonnet|tpl|env|properties)$|(?:^|\/)(?:Chart\.yaml|Kustomization)$/;
@@ -83,7 +84,8 @@ export class OtherFiles {
     const isRead = dataReader(base, this.batch.base);
     for (const file of this.changed) {
       const sides = [before?.get(file), after?.get(file)];
-      const isInput = PROGRAM.test(file) || sides.some((side) => side && (side.reason !== 'not-a-manifest' || isRead(file)));
+      const isInput =
+        PROGRAM.test(file) || sides.some((side) => side && (side.reason !== 'not-a-manifest' || isRead(file)));
       if (this.isByHand(file) || !occupied.has(folderOf({ file }))) continue;
       if (unreadable.has(file))
         yield this.doubt(file, 'The base of this file cannot be read, so what it held is not known.');

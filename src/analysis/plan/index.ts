@@ -5,7 +5,7 @@ import { Planner } from './planner';
 import type { Change, Plan, PlanOptions } from './types';
 import { Batches } from './versions/batches';
 import { type GitBase, gitBase } from './versions/git';
-import { folderVersion, isFolder } from './versions/version';
+import { folderVersion, isFolder, requireHead } from './versions/version';
 
 export type { Action, Change, ClusterFlag, FieldChange, Flag, FlagCode, ManualStep, Plan, PlanOptions } from './types';
 
@@ -31,15 +31,16 @@ function approvalNotes(changes: readonly Change[], allow: readonly string[], { f
  * @throws InputError if a version, the claims or the approvals cannot be read.
  */
 export function plan({ base, head = 'dist', claims = [], allow = [], approvals }: PlanOptions = {}): Plan {
-  const after = folderVersion(head);
+  requireHead(head);
   const before: Partial<GitBase> & Pick<GitBase, 'version'> =
     base !== undefined && isFolder(base) ? { version: folderVersion(base) } : gitBase(base, head);
+  const after = folderVersion(head, before.untouched);
   const given = readApprovals(approvals, before.textOf);
   const planner = new Planner(
     readManifestsOrThrow(claims).map(({ object }) => object),
     after.label,
   );
-  const batches = new Batches(before.version, after);
+  const batches = new Batches(before.version, after, before.untouched);
   for (const batch of batches.changed()) planner.add(batch);
   for (const batch of batches.naming(planner.owners.contested())) planner.add(batch);
   const flags = [...planner.flags, ...planner.owners.flag()];

@@ -18,7 +18,12 @@ function templatesOf(composition: KubeObject): string[] {
 function actionsIn(composition: KubeObject): string[] {
   return templatesOf(composition)
     .flatMap((template) => withoutClusterFacts(template).split('{{').slice(1))
-    .map((rest) => (rest.split('}}', 1)[0] ?? '').replace(/\s+/g, ' ').replace(/^- | -$/g, '').trim());
+    .map((rest) =>
+      (rest.split('}}', 1)[0] ?? '')
+        .replace(/\s+/g, ' ')
+        .replace(/^- | -$/g, '')
+        .trim(),
+    );
 }
 
 export const conditionsIn = (composition: KubeObject): string[] =>

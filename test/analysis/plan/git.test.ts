@@ -3,8 +3,8 @@ import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { plan, type PlanOptions } from '../../../src/analysis/plan';
-import { readFiles, tempFolder, writeFiles } from '../../support/files';
-import { bucket, effects, filesOf, planOf, type Tree } from './fixtures';
+import { readFiles, ROOT, tempFolder, writeFiles } from '../../support/files';
+import { bucket, effects, filesOf, flagsIn, planOf, type Tree } from './fixtures';
 
 const [A, B] = [bucket('a'), bucket('b')];
 
@@ -45,6 +45,53 @@ test('compares with where the branch left the default branch, and touches nothin
   expect(effects(repo.plan())).toEqual(['destroy Bucket b', 'create Bucket uncommitted']);
   expect(effects(repo.plan({ base: 'HEAD' }))).toEqual(['create Bucket uncommitted']);
   expect(readFiles(repo.root)).toEqual(before);
+});
+
+const fleet = (...clusters: string[]): Tree =>
+  Object.fromEntries(
+    clusters.flatMap((cluster) => [
+      [`${cluster}/.crosswave.json`, '{}'],
+      [`${cluster}/x/bucket_a.yaml`, [bucket(`${cluster}-a`)]],
+      [`${cluster}/x/bucket_b.yaml`, [bucket(`${cluster}-b`)]],
+    ]),
+  );
+const FILE = 'dist/one/x/bucket_b.yaml';
+type Repository = ReturnType<typeof repository>;
+
+test.each<[string, (repo: Repository) => unknown]>([
+  ['deleted', (repo) => rmSync(join(repo.root, FILE))],
+  ['deleted in the index', (repo) => repo.git('rm', '--quiet', FILE)],
+  ['emptied in a commit', (repo) => repo.commit({ [FILE]: '' }, '')],
+  ['emptied', (repo) => repo.write({ [FILE]: '' }, '')],
+  ...['--assume-unchanged', '--skip-worktree'].map((flag): [string, (repo: Repository) => unknown] => [
+    `emptied under ${flag}`,
+    (repo) => [repo.git('update-index', flag, FILE), repo.write({ [FILE]: '' }, '')],
+  ]),
+])('in a fleet, sees a file that is %s, and leaves the index alone', (_, edit) => {
+  const repo = started(fleet('one', 'two'));
+  repo.git('switch', '--quiet', '--create', 'work');
+  edit(repo);
+  const index = readFileSync(join(repo.root, '.git/index'));
+  expect(effects(repo.plan())).toEqual(['destroy Bucket one-b']);
+  expect(readFileSync(join(repo.root, '.git/index'))).toEqual(index);
+});
+
+test('in a fleet, sees an ignored file, the target of a link, and a cluster that goes', () => {
+  const repo = started(fleet('one', 'two', 'three', 'four'));
+  repo.write({ 'target.yaml': [B], '.gitignore': 'new.yaml' }, '');
+  symlinkSync('../../../target.yaml', join(repo.root, 'dist/two/x/link.yaml'));
+  repo.commit({});
+  expect(repo.plan()).toMatchObject({ changes: [], notes: [expect.not.stringContaining('everything is new')] });
+  repo.write({ 'target.yaml': '', 'dist/one/x/new.yaml': [A] }, '');
+  rmSync(join(repo.root, 'dist/three'), { recursive: true });
+  const gone = ['b', 'three-a', 'three-b'].map((name) => `destroy Bucket ${name}`);
+  expect(effects(repo.plan())).toEqual([...gone, 'create Bucket a']);
+});
+
+test('in a fleet, sees that an untouched cluster manages the same bucket', () => {
+  const repo = started({ ...readFiles(join(ROOT, 'dist')), 'pilot-gke/resources/bucket_b.yaml': [B] });
+  repo.write({ 'pilot-eks/resources/bucket_b.yaml': [B] });
+  expect(flagsIn(repo.plan())).toEqual(['shared-resource Bucket']);
 });
 
 test('gives a change the same id from a ref as from a folder', () => {

@@ -94,5 +94,10 @@ test('a site that is pruned keeps its bucket private and loses its key', () => {
     };
   const { changes } = between(sites('docs'), sites());
   const actionOn = (kind: string) => changes.find(({ object }) => object.kind === kind)?.action;
-  expect(['Bucket', 'BucketPublicAccessBlock', 'AccessKey', 'StaticSite'].map(actionOn)).toEqual(['orphan', 'orphan', 'destroy', undefined]);
+  expect(['Bucket', 'BucketPublicAccessBlock', 'AccessKey', 'StaticSite'].map(actionOn)).toEqual([
+    'orphan',
+    'orphan',
+    'destroy',
+    undefined,
+  ]);
 });

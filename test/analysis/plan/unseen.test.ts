@@ -15,7 +15,12 @@ const below = (size: number) => `lt (int $xr.spec.size) ${size}`;
 
 test.each([
   { given: 'it is removed', base: vault(GOLD), head: DATA, says: ['destroy Bucket ?/vault'] },
-  { given: 'the text changes', base: vault(GOLD), head: vault(GOLD.replace('g', 'G')), says: ['destroy Bucket ?/vault'] },
+  {
+    given: 'the text changes',
+    base: vault(GOLD),
+    head: vault(GOLD.replace('g', 'G')),
+    says: ['destroy Bucket ?/vault'],
+  },
   { given: 'a bound tightens', base: vault(below(100)), head: vault(below(50)), says: ['destroy Bucket ?/vault'] },
   { given: 'a bound loosens', base: vault(below(50)), head: vault(below(100)), says: [] },
   {

@@ -45,9 +45,7 @@ function policyGrants(object: KubeObject | undefined, effect: string): Grant[] {
 function rbacGrants(object: KubeObject | undefined): Grant[] {
   if (!object || groupOf(object) !== 'rbac.authorization.k8s.io') return [];
   const rules = listAt(object, 'rules').map((rule) => ({
-    what: texts(valueAt(rule, 'verbs')).map((verb) =>
-      `${verb} ${texts(valueAt(rule, 'resources')).join('|')}`.trim(),
-    ),
+    what: texts(valueAt(rule, 'verbs')).map((verb) => `${verb} ${texts(valueAt(rule, 'resources')).join('|')}`.trim()),
     dimensions: ['verbs', 'apiGroups', 'resources', 'resourceNames', 'nonResourceURLs'].map((key) =>
       orAny(valueAt(rule, key)),
     ),

@@ -3,12 +3,12 @@ import { append } from '../../gitops/collections';
 import type { Clouds } from '../cloud';
 import { objectOf, rootOf, type Subject } from '../subject';
 import type { ClusterFlag, Flag } from '../types';
+import type { Contested } from '../versions/batches';
 
-interface Owner {
+interface Owner extends Contested {
   readonly cluster?: string;
   readonly identity: string;
   readonly label: string;
-  readonly name: string;
   readonly wasOwner: boolean;
   readonly isOwner: boolean;
   readonly isDestroyed: boolean;
@@ -45,6 +45,7 @@ export class Owners {
         append(this.byResource, `${scope} ${external.key}`, {
           ...{ cluster, wasOwner, isOwner, name: external.name, flags: change?.flags },
           identity: `${site} ${identityOf(objectOf(subject))}`,
+          kind: objectOf(subject).kind,
           label: labelOf(subject),
           isDestroyed: !subject.after && change?.action === 'destroy',
         });
@@ -52,11 +53,8 @@ export class Owners {
     }
   }
 
-  /** The names that the change starts to manage or destroys. */
-  public contested(): string[] {
-    return [...this.byResource.values()]
-      .flat()
-      .flatMap((owner) => (!owner.wasOwner || owner.isDestroyed ? owner.name : []));
+  public contested(): Contested[] {
+    return [...this.byResource.values()].flat().filter(({ wasOwner, isDestroyed }) => !wasOwner || isDestroyed);
   }
 
   /** Flags each change that shares a resource, and returns the flags that no change can carry. */

@@ -2,16 +2,19 @@ import { spawnSync } from 'node:child_process';
 import { basename, dirname } from 'node:path';
 import { InputError } from '../../../base/errors';
 import { MAX_FILE_BYTES } from '../../../base/manifest/file-source';
-import { isIgnored, NOTHING, tooLarge, type Version } from './version';
+import { groupBy } from '../../gitops/collections';
+import { CLUSTER_MARKER, isIgnored, NOTHING, tooLarge, topFolderOf, type Untouched, type Version } from './version';
 
 export interface GitBase {
   readonly version: Version;
   readonly note: string;
+  /** `version` leaves these out. */
+  readonly untouched?: Untouched;
   /** The text that a file of the work tree had in the base. */
   readonly textOf?: (file: string) => string | undefined;
 }
 
-/** Only commands that read objects are run, so neither the work tree nor the index changes. Undefined if git says no. */
+/** Only commands that read are run, so neither the work tree nor the index changes. Undefined if git says no. */
 function git(folder: string, args: readonly string[], input?: string): Buffer | undefined {
   const { status, stdout, error } = spawnSync('git', ['-C', folder, ...args], { input, maxBuffer: Infinity });
   if (error) throw new InputError(`Cannot run git: ${error.message}. Install it, or give --base a folder.`);
@@ -62,16 +65,54 @@ function readObjects(folder: string, names: readonly string[]): (Buffer | undefi
   });
 }
 
-function treeVersion(folder: string, commit: string, prefix: string): Version {
+/** An entry of `ls-files -v --stage` for a plain file whose changes Git looks for. */
+const WATCHED_FILE = 'H 100';
+
+/**
+ * Git's index knows which files still hold what was committed, so a fleet need not be read. A cluster counts only if Git
+ * vouches for all of it: no new, ignored or linked file, and none that it was told not to look at.
+ */
+function untouchedSince(commit: string, folder: string): Untouched {
+  const entriesOf = (...args: string[]): string[] | undefined =>
+    ask(folder, '-c', 'core.fsmonitor=false', ...args)?.split('\0');
+  const edited = entriesOf('diff-index', '-z', '--name-only', '--relative', commit, '--', '.');
+  const unknown = entriesOf('ls-files', '-z', '--others');
+  const indexed = entriesOf('ls-files', '-z', '-v', '--stage');
+  if (!edited || !unknown || !indexed) return new Map();
+  const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
+  const unwatched = indexed.filter((entry) => !entry.startsWith(WATCHED_FILE)).map(pathOf);
+  const touched = new Set([...edited, ...unknown, ...unwatched].map(topFolderOf));
+  const folders = [...groupBy(indexed.map(pathOf), topFolderOf)];
+  return new Map(folders.filter(([top, paths]) => top && !touched.has(top) && paths.includes(top + CLUSTER_MARKER)));
+}
+
+/** More names than these may not fit on a command line. */
+const MOST_NAMED = 100;
+
+/** Entries of `ls-tree`, at any depth. */
+function listTree(folder: string, commit: string, prefix: string, untouched: Untouched): string[] | undefined {
+  const list = (...args: string[]): string[] | undefined =>
+    ask(folder, '--literal-pathspecs', 'ls-tree', '-z', '--full-tree', ...args)
+      ?.split('\0')
+      .filter(Boolean);
+  const whole = (): string[] | undefined => list('-r', commit, ...(prefix ? ['--', prefix.slice(0, -1)] : []));
+  if (untouched.size === 0) return whole();
+  const isWanted = (path: string): boolean => !untouched.has(topFolderOf(`${path.slice(prefix.length)}/`));
+  const tops = list('--name-only', commit, ...(prefix ? ['--', prefix] : []))?.filter(isWanted);
+  if (!tops?.length) return tops;
+  if (tops.length <= MOST_NAMED) return list('-r', commit, '--', ...tops);
+  return whole()?.filter((entry) => isWanted(entry.slice(entry.indexOf('\t') + 1)));
+}
+
+function treeVersion(folder: string, commit: string, prefix: string, untouched: Untouched): Version {
   const label = `${commit.slice(0, 12)}:${prefix}`;
-  const only = prefix ? ['--', prefix.slice(0, -1)] : [];
-  const listing = ask(folder, '--literal-pathspecs', 'ls-tree', '-r', '-z', '--full-tree', commit, ...only);
+  const listing = listTree(folder, commit, prefix, untouched);
   if (listing === undefined) throw new InputError(`Git cannot list ${label}. Check the path, and fetch the commit.`);
   const blobs = new Map<string, string | undefined>();
-  for (const entry of listing.split('\0')) {
+  for (const entry of listing) {
     const tab = entry.indexOf('\t');
     const path = entry.slice(tab + 1);
-    if (!entry || isIgnored(path.slice(prefix.length))) continue;
+    if (isIgnored(path.slice(prefix.length))) continue;
     const isPlain = entry.startsWith('100') && path.startsWith(prefix);
     if (isPlain || readObjects(folder, [`${commit}:${path}`])[0]) {
       if (!path.startsWith(prefix)) throw new InputError(`${label} is not a folder. Give --base a folder.`);
@@ -103,8 +144,9 @@ export function gitBase(base: string | undefined, folder: string): GitBase {
     throw notFound(folder, `${base} is neither a folder nor a git ref here.`, 'Check the name, or fetch it.');
 
   const prefix = path === undefined ? own : `${path}/`.replace(/\/+$/, '/').replace(/^\.?\//, '');
-  const version = treeVersion(folder, commit, prefix);
-  const isEmpty = version.paths.length === 0;
+  const untouched: Untouched = prefix === own ? untouchedSince(commit, folder) : new Map();
+  const version = treeVersion(folder, commit, prefix, untouched);
+  const isEmpty = version.paths.length + untouched.size === 0;
   if (isEmpty && path) throw new InputError(`${ref} has no folder ${path}. Give its path from the repository's root.`);
   if (isEmpty && git(folder, ['check-ignore', '--quiet', '.'])) {
     throw new InputError(`Git ignores ${folder}, so no commit has it. Commit it, or give --base a folder.`);
@@ -112,6 +154,7 @@ export function gitBase(base: string | undefined, folder: string): GitBase {
   const lacks = ` It has no ${prefix || 'files'}, so everything is new. If the folder has moved, use --base REF:PATH.`;
   return {
     version,
+    untouched,
     note: `The base is ${commit.slice(0, 12)} (${name}).${isEmpty ? lacks : ''}`,
     textOf: (file) => ask(dirname(file), 'cat-file', 'blob', `${commit}:./${basename(file)}`),
   };

@@ -3,6 +3,14 @@ import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { InputError, messageOf } from '../../../base/errors';
 import { MAX_FILE_BYTES } from '../../../base/manifest/file-source';
 
+export const CLUSTER_MARKER = '.crosswave.json';
+
+/** The files of the clusters that are the same on both sides, by their folder with its slash. */
+export type Untouched = ReadonlyMap<string, readonly string[]>;
+
+/** With its slash. Empty for a file at the top. */
+export const topFolderOf = (path: string): string => path.slice(0, path.indexOf('/') + 1);
+
 /** One side of a plan. Paths start at the top of its folder. */
 export interface Version {
   /** What to put before a path in a message. */
@@ -35,27 +43,34 @@ export function isFolder(path: string): boolean {
 }
 
 /** Unlike `filesOnDisk`, this lists a folder under each link to it, since Argo CD syncs each of those paths. */
-function list(root: string, prefix: string, followed: readonly string[], into: string[]): string[] {
-  for (const entry of readdirSync(`${root}/${prefix}`, { withFileTypes: true })) {
-    const path = prefix + entry.name;
-    const isLink = entry.isSymbolicLink();
-    const target = isLink ? statSync(`${root}/${path}`, { throwIfNoEntry: false }) : entry;
-    if (target?.isFile()) into.push(path);
-    if (!target?.isDirectory() || IGNORED_FOLDERS.has(entry.name)) continue;
-    const real = isLink ? [realpathSync(`${root}/${path}`)] : [];
-    if (!real.some((folder) => followed.includes(folder))) list(root, `${path}/`, [...followed, ...real], into);
-  }
-  return into;
+function list(root: string, untouched: Untouched): string[] {
+  const paths: string[] = [];
+  const visit = (prefix: string, followed: readonly string[]): void => {
+    for (const entry of readdirSync(`${root}/${prefix}`, { withFileTypes: true })) {
+      const path = prefix + entry.name;
+      const isLink = entry.isSymbolicLink();
+      const target = isLink ? statSync(`${root}/${path}`, { throwIfNoEntry: false }) : entry;
+      if (target?.isFile()) paths.push(path);
+      if (!target?.isDirectory() || IGNORED_FOLDERS.has(entry.name) || untouched.has(`${path}/`)) continue;
+      const real = isLink ? [realpathSync(`${root}/${path}`)] : [];
+      if (!real.some((folder) => followed.includes(folder))) visit(`${path}/`, [...followed, ...real]);
+    }
+  };
+  visit('', [realpathSync(root)]);
+  return paths;
 }
 
 export function tooLarge(file: string): InputError {
   return new InputError(`${file} is larger than 64 MiB. Split it, or move it out of the folder.`);
 }
 
-export function folderVersion(folder: string): Version {
-  if (!isFolder(folder)) {
-    throw new InputError(`There is no folder ${folder}. Run "crosswave synth", or name the folder with --head.`);
-  }
+export function requireHead(folder: string): void {
+  if (isFolder(folder)) return;
+  throw new InputError(`There is no folder ${folder}. Run "crosswave synth", or name the folder with --head.`);
+}
+
+/** It does not list the `untouched` clusters, and can still read their files. */
+export function folderVersion(folder: string, untouched: Untouched = new Map()): Version {
   const attempt = <T>(work: () => T): T => {
     try {
       return work();
@@ -71,7 +86,7 @@ export function folderVersion(folder: string): Version {
   };
   return {
     label,
-    paths: attempt(() => list(folder, '', [realpathSync(folder)], [])),
+    paths: attempt(() => list(folder, untouched)),
     read: (paths) => attempt(() => paths.map(readOne)),
   };
 }
