@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { render } from 'crosswave';
+import { render, schema as s } from 'crosswave';
 import { objectsOf } from 'crosswave/testing';
 import { crdsOfXrd } from '../../src/analysis/schema/definition';
 import { iamRole, staticSite, withCatalog } from '../support/catalog';
 import { synthExample } from '../support/examples';
-import { aks, eks, gke } from '../support/platform';
+import { aks, all, eks, gke, offerApi } from '../support/platform';
 import { isTrue, type Rig, startRig, waitFor } from './support/rig';
 
 let rig: Rig;
@@ -57,4 +57,20 @@ test('the API server holds a claim to the rules of its schema', async () => {
   await expectAccepted(iamRole({}, 'fixed'), objectsOf(withCatalog(eks())));
   await expect(rig.api.apply(iamRole({ serviceAccountName: 'other' }, 'fixed'))).rejects.toThrow('cannot change');
   await expect(rig.api.apply(iamRole({ serviceAccountName: 'default' }, 'open'))).rejects.toThrow('every pod');
+});
+
+test('immutable strings in a list or a map need the bounds that synth asks for', async () => {
+  const fixed = s.string({ immutable: true, maxLength: 253 });
+  const fields = [
+    s.map(fixed, { maxProperties: 100 }),
+    s.array(s.object({ name: s.string(), zone: fixed }), { key: 'name', maxItems: 100 }),
+  ];
+  for (const field of fields) {
+    const cluster = eks();
+    offerApi(cluster, { spec: { field } });
+    const [bounded] = crdsOfXrd(all(cluster, 'CompositeResourceDefinition')[0]);
+    const unbounded = JSON.parse(JSON.stringify(bounded), (key, value) => (key.startsWith('max') ? undefined : value));
+    await rig.api.apply(bounded, { dryRun: true });
+    await expect(rig.api.apply(unbounded, { dryRun: true })).rejects.toThrow('exceeds budget');
+  }
 });

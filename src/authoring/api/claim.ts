@@ -1,5 +1,6 @@
 import { isRecord } from '../../base/manifest/object';
 import { addFinding } from '../../synth/construct-findings';
+import { Recording, stop } from '../compose/recording';
 import type { ClusterChart } from '../platform/chart';
 import type { Offerable } from '../platform/needs';
 import { Tenant } from '../platform/tenant';
@@ -21,6 +22,13 @@ export function addClaim(
   options: ClaimOptions,
 ): CustomResource {
   const { kind } = api.KIND;
+  if (Recording.isActive()) {
+    stop(
+      'claim/wrong-chart',
+      '`claim` gives a fixed name, and inside `compose` each claim needs its own.',
+      "Write `new CustomResource(scope, id, api.KIND, { spec })`, from 'crosswave/resource'.",
+    );
+  }
   const { labels, annotations } = options;
   const claim = new CustomResource(scope, name, api.KIND, { metadata: { name, labels, annotations }, spec });
   checkKnownProps(claim, options, ['labels', 'annotations']);

@@ -1,7 +1,7 @@
 import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { CompositeResourceDefinition } from '../../../imports/apiextensions.crossplane.io';
-import type { KubeObject } from '../../base/manifest/object';
+import { groupKindOf, type KubeObject } from '../../base/manifest/object';
 import { addFinding, freeId, inheritPlace, rememberSite } from '../../synth/construct-findings';
 import { captureSite } from '../../synth/source-site';
 import { CLOUDS, type Target } from '../clouds/clouds';
@@ -11,7 +11,14 @@ import type { ClaimSpec, Fields } from '../compose/schema';
 import { NEVER_DELETE } from '../delivery/delivery';
 import type { ClusterChart } from '../platform/chart';
 import type { Cluster } from '../platform/cluster';
-import { type Installation, type KindSource, type Offerable, usedKind, usedKindOf } from '../platform/needs';
+import {
+  type Installation,
+  type KindSource,
+  type Offerable,
+  type UsedKind,
+  usedKind,
+  usedKindOf,
+} from '../platform/needs';
 import { Platform } from '../platform/platform';
 import type { Kind } from '../resource/kind';
 import { addClaim, type ClaimOptions } from './claim';
@@ -47,6 +54,8 @@ export interface CompositionFiles extends Declared {
   readonly files: readonly string[];
 }
 
+const apiKinds = new WeakMap<Platform, Set<string>>();
+
 /** An API of the platform: an XRD and its Compositions. A cluster installs it with `cluster.offer(api)`. */
 export class CompositeApi<
   Spec extends Fields = Fields,
@@ -77,6 +86,8 @@ export class CompositeApi<
     rememberSite(this);
     this.definition = props instanceof Existing ? props.definition : defineApi(this, props);
     this.KIND = this.definition.type;
+    const platform = Platform.of(this);
+    apiKinds.set(platform, (apiKinds.get(platform) ?? new Set<string>()).add(groupKindOf(this.KIND)));
   }
 
   /**
@@ -131,6 +142,7 @@ export class CompositeApi<
         fix: `Call \`compose('${cloud ?? 'any'}', …)\` on the API, or do not offer it here.`,
       });
     }
+    this.requireOffered(cluster, implementation?.composes ?? []);
     const compositions = implementation?.compositionsFor(cluster) ?? [];
     const objects = [
       this.addXrd(cluster, compositions),
@@ -143,6 +155,19 @@ export class CompositeApi<
       functions: compositions.flatMap(functionsCalledBy),
       needs: this.controllerNeeds,
     };
+  }
+
+  /** A claim that is composed needs its API on the cluster, like any other. */
+  private requireOffered(cluster: Cluster, composes: readonly UsedKind[]): void {
+    const offered = new Set([...cluster.requests.apis].map(({ KIND }) => groupKindOf(KIND)));
+    for (const kind of new Set(composes.map(groupKindOf))) {
+      if (offered.has(kind) || !apiKinds.get(cluster.platform)?.has(kind)) continue;
+      addFinding(cluster, {
+        rule: 'claim/not-offered',
+        message: `${this.KIND.kind} composes a claim of ${kind}, which the cluster "${cluster.name}" does not offer.`,
+        fix: 'Offer that API here too.',
+      });
+    }
   }
 
   /** Deleting an XRD deletes every claim of its kind. */

@@ -2,11 +2,12 @@ import type { IConstruct } from 'constructs';
 import type { CompositeResourceDefinitionSpec } from '../../../imports/apiextensions.crossplane.io';
 import type { Schema, Scope } from '../../base/manifest/kind-schema';
 import type { KubeObject } from '../../base/manifest/object';
-import { addFinding } from '../../synth/construct-findings';
+import { addFinding, findingsOf } from '../../synth/construct-findings';
 import { type CelRule, type Fields, schema } from '../compose/schema';
 import type { Kind } from '../resource/kind';
 import { checkKnownProps, checkOptionalProp, checkProp, matching, oneOf } from '../resource/props';
 import { OpenApiWriter } from './open-api';
+import { versionMismatches } from './versions';
 
 export interface PrinterColumn {
   readonly name: string;
@@ -100,6 +101,7 @@ const KIND = matching(
 );
 const PLURAL = matching(/^[a-z][a-z0-9]{0,62}$/, 'a word in lower case', 'reportstores');
 const VERSION = matching(/^v\d+(?:(?:alpha|beta)\d+)?$/, 'a Kubernetes version', 'v1alpha1');
+const JSON_PATH = matching(/^\./, 'a path that starts with a dot', '.spec.region');
 
 function pluralOf(kind: string): string {
   const word = kind.toLowerCase();
@@ -118,6 +120,20 @@ function withoutReserved(owner: IConstruct, part: 'spec' | 'status', fields: Fie
     });
   }
   return Object.fromEntries(Object.entries(fields).filter(([name]) => !taken.includes(name)));
+}
+
+function checkOtherVersions(owner: IConstruct, props: CompositeApiProps<Fields, Fields>): void {
+  // Fields can be compared only once they are known to be fields.
+  if (findingsOf(owner).length > 0) return;
+  const names = new Set([props.version]);
+  for (const { name, spec } of props.otherVersions ?? []) {
+    if (names.has(name)) {
+      const message = `The version ${name} is given twice.`;
+      addFinding(owner, { rule: 'props/invalid', field: 'otherVersions', message, fix: 'Keep one of them.' });
+    }
+    names.add(name);
+    for (const mistake of spec ? versionMismatches(spec, props.spec ?? {}, name) : []) addFinding(owner, mistake);
+  }
 }
 
 export function defineApi(owner: IConstruct, props: CompositeApiProps<Fields, Fields>): ApiDefinition {
@@ -144,7 +160,11 @@ export function defineApi(owner: IConstruct, props: CompositeApiProps<Fields, Fi
   const main = schemaFor(props.spec, props.rules);
   const common = {
     served: true,
-    additionalPrinterColumns: props.columns?.map((column) => ({ ...column, type: column.type ?? 'string' })),
+    additionalPrinterColumns: props.columns?.map((column) => ({
+      ...column,
+      jsonPath: checkProp(owner, 'columns.jsonPath', column.jsonPath, JSON_PATH),
+      type: column.type ?? 'string',
+    })),
   };
   const others = (props.otherVersions ?? []).map(({ name, spec, deprecationWarning }) => ({
     ...common,
@@ -153,6 +173,7 @@ export function defineApi(owner: IConstruct, props: CompositeApiProps<Fields, Fi
     schema: { openAPIV3Schema: { ...(spec ? schemaFor(spec) : main) } },
     ...(deprecationWarning !== undefined && { deprecated: true, deprecationWarning }),
   }));
+  checkOtherVersions(owner, props);
 
   const versions = [
     { ...common, name: version, referenceable: true, schema: { openAPIV3Schema: { ...main } } },

@@ -28,6 +28,34 @@ function presenceRule(path: readonly string[]): ValidationRule {
   };
 }
 
+const BOUNDS = [
+  ['minimum', 'maximum'],
+  ['minLength', 'maxLength'],
+  ['minItems', 'maxItems'],
+  ['minProperties', 'maxProperties'],
+] as const;
+
+/** Why no value could ever be valid. */
+function contradictionIn({ base, options }: FieldNode): string | undefined {
+  if (base.enum?.length === 0) return 'the enum is empty';
+  return BOUNDS.find(([least, most]) => Number(options[least]) > Number(options[most]))?.join(' is above ');
+}
+
+/** Whether an immutable string of any length is at or below this field. */
+function hasUnboundedImmutable({ base, options, fields = {} }: FieldNode): boolean {
+  const isUnbounded = base.type === 'string' && !base.enum && options.maxLength === undefined && !options.format;
+  if (isUnbounded && options.immutable) return true;
+  return Object.values(fields).some(({ node }) => node && hasUnboundedImmutable(node));
+}
+
+/** The API server reckons with the most items, and the longest strings, that a request could hold. */
+function exceedsRuleBudget({ options, items, values }: FieldNode): boolean {
+  // A list without a key cannot hold an immutable field at all, which the check of the XRD reports.
+  const member = options.key === undefined ? values : items;
+  const isUnbounded = (options.maxItems ?? options.maxProperties) === undefined;
+  return isUnbounded && member?.node !== undefined && hasUnboundedImmutable(member.node);
+}
+
 /** Turns the schema builder's fields into OpenAPI. Mistakes are recorded on `owner`. */
 export class OpenApiWriter {
   constructor(private readonly owner: IConstruct) {}
@@ -55,6 +83,7 @@ export class OpenApiWriter {
     if (!this.isField(field, path)) return { type: 'string' };
     const { base, options, allowed, fields, items, values } = field.node;
     checkKnownProps(this.owner, options, allowed);
+    this.checkBounds(field.node, path);
     const { immutable, rules = [], pattern, unique, key } = options;
     const plain = Object.entries(options).filter(
       ([name]) =>
@@ -76,6 +105,18 @@ export class OpenApiWriter {
       ...(typeof key === 'string' && { 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': [key] }),
       ...(fields && this.object(fields, path, validations, allOptional)),
     };
+  }
+
+  private checkBounds(node: FieldNode, path: string): void {
+    const contradiction = contradictionIn(node);
+    if (contradiction) this.report(path, `No value can be valid: ${contradiction}.`, 'Allow at least one value.');
+    if (exceedsRuleBudget(node)) {
+      this.report(
+        path,
+        'Any number of immutable strings, of any length, cost more to check than the API server allows. It would refuse the kind.',
+        `Give the string a \`maxLength\`, and this field \`${node.items ? 'maxItems' : 'maxProperties'}\`.`,
+      );
+    }
   }
 
   private pattern(pattern: string | RegExp, path: string): string {

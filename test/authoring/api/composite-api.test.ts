@@ -100,6 +100,11 @@ describe('the schema builder', () => {
     { given: 'plain OpenAPI', props: { spec: { a: { type: 'string' } } } },
     { given: 'a default out of bounds', props: { spec: { a: s.integer({ default: 5, maximum: 3 }) } } },
     { given: 'a rule on a missing field', props: { rules: [{ rule: 'self.nope > 1', message: 'No.' }] } },
+    { given: 'an empty enum', props: { spec: { a: s.enum([]) } } },
+    { given: 'crossed bounds', props: { spec: { a: s.string({ minLength: 5, maxLength: 1 }) } } },
+    { given: 'a column with no dot', props: { columns: [{ name: 'A', jsonPath: 'spec.size' }] } },
+    { given: 'a version given twice', props: { otherVersions: [{ name: 'v1' }] } },
+    { given: 'immutable strings without bounds', props: { spec: { a: s.map(s.string({ immutable: true })) } } },
   ])('$given is one error, at the API', ({ props }) => {
     const cluster = eks();
     const api = offerApi(cluster, props);
@@ -107,7 +112,48 @@ describe('the schema builder', () => {
   });
 });
 
+describe('a further version', () => {
+  const spec = {
+    name: s.string({ immutable: true }),
+    size: s.integer(),
+    disks: s.array(s.object({ gb: s.integer() }), { default: [] }),
+  };
+  const { name, size } = spec;
+
+  test.each([
+    { given: 'leaves out a field with a default', served: { name, size }, fields: [] },
+    { given: 'adds a field', served: { ...spec, more: s.string() }, fields: ['spec.more'] },
+    { given: 'leaves out a required field', served: { name }, fields: ['spec.size'] },
+    { given: 'frees an immutable field', served: { name: s.string(), size }, fields: ['spec.name'] },
+    {
+      given: 'changes a type',
+      served: { ...spec, disks: s.array(s.object({ gb: s.string() })) },
+      fields: ['spec.disks[].gb'],
+    },
+  ])('that $given has errors at $fields', ({ served, fields }) => {
+    const cluster = eks();
+    offerApi(cluster, { spec, otherVersions: [{ name: 'v1beta1', spec: served }] });
+    expect(errorsOf(cluster)).toMatchObject(fields.map((field) => ({ rule: 'api/version-mismatch', field })));
+  });
+});
+
 describe('offering and claiming', () => {
+  test.each([true, false])('an API whose claims are composed must be offered too: it is %s', (isOffered) => {
+    const cluster = eks();
+    const inner = isOffered ? offerApi(cluster, { kind: 'Inner' }) : newApi(cluster, { kind: 'Inner' });
+    offerApi(cluster, {}, [inner]);
+    expect(rulesOf(cluster)).toEqual(isOffered ? [] : ['claim/not-offered']);
+  });
+
+  test('`claim` inside `compose` says what to write', () => {
+    const cluster = eks();
+    const inner = offerApi(cluster, { kind: 'Inner' });
+    const outer = newApi(cluster);
+    outer.compose('aws', (scope) => void inner.claim(scope as any, 'inner', {}));
+    cluster.offer(outer);
+    expect(errorsOf(cluster)).toMatchObject([{ fix: expect.stringContaining('new CustomResource') }]);
+  });
+
   test('the implementation for the cluster’s cloud wins over the one for any', () => {
     const east = eks();
     const west = gke({}, east.platform);

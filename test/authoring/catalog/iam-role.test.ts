@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { render } from 'crosswave';
+import { IamRoleApi, render } from 'crosswave';
 import { assertComposes, assertDoesNotCompose, assertRejected, objectsOf, renderClaim } from 'crosswave/testing';
 import { iamRole, withCatalog } from '../../support/catalog';
 import { readFiles, ROOT } from '../../support/files';
@@ -153,6 +153,19 @@ test('on Azure only the one ServiceAccount can use the identity', () => {
     kind: 'RoleAssignment',
     spec: { forProvider: { roleDefinitionName: 'Storage Blob Data Reader' } },
   });
+});
+
+test.each([
+  { given: 'no table', access: undefined, message: 'The prop `access`' },
+  { given: 'a name in upper case', access: { Read: {} }, message: '"Read" must be' },
+  { given: 'grants with no cloud', access: { read: [] }, message: 'for each cloud' },
+  { given: 'an unknown cloud', access: { read: { gke: [] } }, message: 'the cloud "gke"' },
+  { given: 'a statement outside a list', access: { read: { aws: {} } }, message: 'list of statements' },
+  { given: 'a grant with no role', access: { read: { gcp: [{ bucket: 'a' }] } }, message: 'list of roles' },
+])('$given in the access table is one error', ({ access, message }) => {
+  const cluster = eks();
+  cluster.offer(new IamRoleApi(cluster.platform, 'roles', { group: 'platform.acme.io', access: access as any }));
+  expect(errorsOf(cluster)).toMatchObject([{ message: expect.stringContaining(message) }]);
 });
 
 test('the catalog is written with the public API alone', () => {

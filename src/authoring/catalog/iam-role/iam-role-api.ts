@@ -44,15 +44,23 @@ function specFor<Name extends string>(names: readonly Name[]): Spec<Name> {
   };
 }
 
-function mistakesIn(table: AccessTable): string[] {
-  return Object.entries(table).flatMap(([name, access]) => [
-    ...(/^[a-z0-9][-a-z0-9]{0,62}$/.test(name)
-      ? []
-      : [`The access name "${name}" must be at most 63 lower-case letters, digits and dashes.`]),
-    ...Object.keys(access)
-      .filter((cloud) => !['aws', 'azure', 'gcp'].includes(cloud))
-      .map((cloud) => `The access "${name}" names the cloud "${cloud}". The clouds are aws, azure and gcp.`),
-  ]);
+const isObject = (value: unknown): value is object => typeof value === 'object' && !!value && !Array.isArray(value);
+
+/** Synth runs without the type checker, so the shape is checked here. `needs` checks each grant's fields. */
+function mistakesIn(name: string, access: unknown): string[] {
+  if (!/^[a-z0-9][-a-z0-9]{0,62}$/.test(name)) {
+    return [`The access name "${name}" must be at most 63 lower-case letters, digits and dashes.`];
+  }
+  if (!isObject(access)) return [`The access "${name}" must be an object with a list of grants for each cloud.`];
+  return Object.entries(access).flatMap(([cloud, grants = []]: [string, unknown]) => {
+    if (!['aws', 'azure', 'gcp'].includes(cloud)) {
+      return [`The access "${name}" names the cloud "${cloud}". The clouds are aws, azure and gcp.`];
+    }
+    const isGrant = (grant: unknown): boolean =>
+      isObject(grant) && (cloud === 'aws' || ('role' in grant && typeof grant.role === 'string'));
+    if (Array.isArray(grants) && grants.every(isGrant)) return [];
+    return [`The access "${name}" needs a list of ${cloud === 'aws' ? 'statements' : 'roles'} for ${cloud}.`];
+  });
 }
 
 /** The kind `IamRole`: a cloud identity that one Kubernetes ServiceAccount can use, on AWS, GCP or Azure. */
@@ -63,12 +71,16 @@ export class IamRoleApi<Name extends string = string> extends CompositeApi<Spec<
       version,
       kind: 'IamRole',
       description: 'A cloud identity for one Kubernetes ServiceAccount.',
-      spec: specFor(Object.keys(access).sort() as Name[]),
+      spec: specFor(Object.keys(access ?? {}).sort() as Name[]),
       status: STATUS,
       columns: [{ name: 'IDENTITY', jsonPath: '.status.identity' }],
     });
-    const table: AccessTable = access;
-    this.node.addValidation({ validate: () => mistakesIn(table) });
+    const entries = Object.entries<Access>(isObject(access) ? access : {});
+    const table: AccessTable = Object.fromEntries(entries.filter((entry) => mistakesIn(...entry).length === 0));
+    const mistakes = isObject(access)
+      ? entries.flatMap((entry) => mistakesIn(...entry))
+      : ['The prop `access` must be an object that says what each access name grants.'];
+    this.node.addValidation({ validate: () => mistakes });
 
     const api = this as unknown as CompositeApi<Spec<string>, typeof STATUS>;
     api.compose('aws', (composition, xr) => {
