@@ -2,11 +2,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { pathToFileURL } from 'node:url';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { readFiles, ROOT, writeFiles } from '../support/files';
 
 const ACTIONLINT = join(process.env.CROSSWAVE_TOOLS ?? join(homedir(), '.cache/crosswave-tools'), 'actionlint/bin');
@@ -63,7 +63,8 @@ async function expectWorkingProject(project: string) {
   expect(readFileSync(join(project, 'plan.md'), 'utf8')).toMatch(/^<!-- crosswave plan -->[^]*destroy/i);
 }
 
-describe('from npm pack', () => {
+// The two ways to install run side by side. The tests of the first share one project, so they take turns.
+describe.concurrent('from npm pack', () => {
   const host = emptyFolder('host');
   const project = join(scratch, 'packed');
 
@@ -73,17 +74,17 @@ describe('from npm pack', () => {
     await run(host, 'npx crosswave init ../packed --yes');
   });
 
-  test('init needs no projen, and makes a project that works', async () => {
+  test.sequential('init needs no projen, and makes a project that works', async () => {
     expect(existsSync(join(host, 'node_modules/projen'))).toBe(false);
     await expectWorkingProject(project);
   });
 
-  test('the workflow passes actionlint, and the lock file and the generated files are settled', async () => {
+  test.sequential('the workflow passes actionlint, and the lock file and the generated files are settled', async () => {
     await run(project, `'${ACTIONLINT}/actionlint' && npm ci --dry-run --ignore-scripts`);
     await run(project, 'npx tsx .projenrc.ts && git diff --exit-code');
   });
 
-  test('the linter passes the project, and catches each JavaScript test on a symbolic value', async () => {
+  test.sequential('the linter passes the project, and catches each JavaScript test on a symbolic value', async ({ onTestFinished }) => {
     const misuses = [
       'if (xr.spec.big) size = 1;',
       'size = xr.spec.size ?? 1;',
@@ -108,7 +109,7 @@ describe('from npm pack', () => {
     expect(problems, report).toEqual([6, 7, 8, 9].map((line) => `${line} @typescript-eslint/no-unnecessary-condition`));
   });
 
-  test('every entry point has the same names, and sound declarations, in CommonJS and in an ES module', async () => {
+  test.sequential('every entry point has the same names, and sound declarations, in CommonJS and in an ES module', async () => {
     const { exports } = JSON.parse(readFileSync(join(project, 'node_modules/crosswave/package.json'), 'utf8'));
     const entries = Object.keys(exports)
       .filter((path) => path !== './package.json')
@@ -128,7 +129,7 @@ describe('from npm pack', () => {
     await run(project, 'npx tsc --project entries && node entries/names.cjs');
   });
 
-  test("an ES module with top-level await and cdk8s's own constructs writes what CommonJS does", async () => {
+  test.sequential("an ES module with top-level await and cdk8s's own constructs writes what CommonJS does", async () => {
     const app = (tail: string) => `import { ApiObject } from 'cdk8s';
       import { ConfigMap } from 'cdk8s-plus-28';
       import { LocalCluster, Platform, Tenant } from 'crosswave';
@@ -155,12 +156,30 @@ describe('from npm pack', () => {
   });
 });
 
-test('from a Git URL, init makes a project that works in the folder where it was installed', async () => {
-  await run(scratch, `git clone --quiet '${ROOT}' origin`);
+/** Serves the repositories in the scratch folder, as a Git host would. */
+function gitServer() {
+  return createServer((socket) => {
+    const daemon = spawn('git', ['daemon', '--inetd', '--export-all', `--base-path=${scratch}`]);
+    socket.on('error', () => daemon.kill());
+    daemon.stdin.on('error', () => socket.destroy());
+    socket.pipe(daemon.stdin);
+    daemon.stdout.pipe(socket);
+  }).listen(0, '127.0.0.1');
+}
+
+test.concurrent('from a Git URL, init makes a project that depends on that commit', async ({ onTestFinished }) => {
+  const server = gitServer();
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  const url = `git://127.0.0.1:${(server.address() as AddressInfo).port}/crosswave.git`;
+  const commit = await run(scratch, `git clone --quiet --bare '${ROOT}' crosswave.git && git -C crosswave.git rev-parse HEAD`);
   const project = emptyFolder('cloned');
-  await run(project, `npm install 'git+${pathToFileURL(join(scratch, 'origin')).href}' && rm -rf ../origin`);
+  await run(project, `npm install --prefix . '${url}'`);
 
   await run(project, 'npx crosswave init --yes --cloud gcp');
 
+  const { dependencies } = JSON.parse(readFileSync(join(project, 'package.json'), 'utf8'));
+  expect(dependencies.crosswave).toBe(`${url}#${commit.trim()}`);
   await expectWorkingProject(project);
+  await run(project, 'npm ci --dry-run --ignore-scripts');
 });
