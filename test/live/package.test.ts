@@ -84,53 +84,63 @@ describe.concurrent('from npm pack', () => {
     await run(project, 'npx tsx .projenrc.ts && git diff --exit-code');
   });
 
-  test.sequential('the linter passes the project, and catches each JavaScript test on a symbolic value', async ({ onTestFinished }) => {
-    const misuses = [
-      'if (xr.spec.big) size = 1;',
-      'size = xr.spec.size ?? 1;',
-      'size = xr.spec.big ? 1 : 2;',
-      'size = xr.spec.size || 1;',
-    ];
-    const head = `import { CompositeApi, orElse, type Platform, schema as s } from 'crosswave';
+  test.sequential(
+    'the linter passes the project, and catches each JavaScript test on a symbolic value',
+    async ({ onTestFinished }) => {
+      const misuses = [
+        'if (xr.spec.big) size = 1;',
+        'size = xr.spec.size ?? 1;',
+        'size = xr.spec.big ? 1 : 2;',
+        'size = xr.spec.size || 1;',
+      ];
+      const head = `import { CompositeApi, orElse, type Platform, schema as s } from 'crosswave';
       export function define(platform: Platform, use: (size: unknown) => void) {
         const spec = { big: s.boolean({ default: false }), size: s.integer({ optional: true }) };
         new CompositeApi(platform, 'a', { group: 'a.io', kind: 'A', version: 'v1', spec }).compose('any', (_scope, xr) => {
           let size: unknown = orElse(xr.spec.size, 1);`;
-    writeFiles(project, {
-      'apps/misuse.ts': [head, ...misuses.map((line) => `use(size); ${line}`), 'use(size); }); }'].join('\n'),
-    });
-    onTestFinished(() => rmSync(join(project, 'apps/misuse.ts')));
+      writeFiles(project, {
+        'apps/misuse.ts': [head, ...misuses.map((line) => `use(size); ${line}`), 'use(size); }); }'].join('\n'),
+      });
+      onTestFinished(() => rmSync(join(project, 'apps/misuse.ts')));
 
-    const report = await run(project, 'npx projen lint', 1);
+      const report = await run(project, 'npx projen lint', 1);
 
-    const problems = [...report.matchAll(/^ +(\d+):\d+ +(?:error|warning) .* (\S+)$/gm)].map(
-      ([, line, rule]) => `${line} ${rule}`,
-    );
-    expect(problems, report).toEqual([6, 7, 8, 9].map((line) => `${line} @typescript-eslint/no-unnecessary-condition`));
-  });
+      const problems = [...report.matchAll(/^ +(\d+):\d+ +(?:error|warning) .* (\S+)$/gm)].map(
+        ([, line, rule]) => `${line} ${rule}`,
+      );
+      expect(problems, report).toEqual(
+        [6, 7, 8, 9].map((line) => `${line} @typescript-eslint/no-unnecessary-condition`),
+      );
+    },
+  );
 
-  test.sequential('every entry point has the same names, and sound declarations, in CommonJS and in an ES module', async () => {
-    const { exports } = JSON.parse(readFileSync(join(project, 'node_modules/crosswave/package.json'), 'utf8'));
-    const entries = Object.keys(exports)
-      .filter((path) => path !== './package.json')
-      .map((path) => `crosswave${path.slice(1)}`);
-    const source = entries.map((entry, index) => `export * as entry${index} from '${entry}';`).join('\n');
-    writeFiles(project, {
-      'entries/all.cts': source,
-      'entries/all.mts': source,
-      'entries/tsconfig.json': JSON.stringify({
-        compilerOptions: { strict: true, skipLibCheck: false, noEmit: true, module: 'node16', types: ['node'] },
-      }),
-      'entries/names.cjs': `for (const entry of ${JSON.stringify(entries)}) import(entry).then((imported) => {
+  test.sequential(
+    'every entry point has the same names, and sound declarations, in CommonJS and in an ES module',
+    async () => {
+      const { exports } = JSON.parse(readFileSync(join(project, 'node_modules/crosswave/package.json'), 'utf8'));
+      const entries = Object.keys(exports)
+        .filter((path) => path !== './package.json')
+        .map((path) => `crosswave${path.slice(1)}`);
+      const source = entries.map((entry, index) => `export * as entry${index} from '${entry}';`).join('\n');
+      writeFiles(project, {
+        'entries/all.cts': source,
+        'entries/all.mts': source,
+        'entries/tsconfig.json': JSON.stringify({
+          compilerOptions: { strict: true, skipLibCheck: false, noEmit: true, module: 'node16', types: ['node'] },
+        }),
+        'entries/names.cjs': `for (const entry of ${JSON.stringify(entries)}) import(entry).then((imported) => {
         for (const name of Object.keys(require(entry))) require('node:assert').equal(imported[name], require(entry)[name], name);
       });`,
-    });
+      });
 
-    await run(project, 'npx tsc --project entries && node entries/names.cjs');
-  });
+      await run(project, 'npx tsc --project entries && node entries/names.cjs');
+    },
+  );
 
-  test.sequential("an ES module with top-level await and cdk8s's own constructs writes what CommonJS does", async () => {
-    const app = (tail: string) => `import { ApiObject } from 'cdk8s';
+  test.sequential(
+    "an ES module with top-level await and cdk8s's own constructs writes what CommonJS does",
+    async () => {
+      const app = (tail: string) => `import { ApiObject } from 'cdk8s';
       import { ConfigMap } from 'cdk8s-plus-28';
       import { LocalCluster, Platform, Tenant } from 'crosswave';
       const platform: Platform = new Platform({ name: 'acme', repoUrl: 'https://git.example.com/acme.git' });
@@ -138,22 +148,23 @@ describe.concurrent('from npm pack', () => {
       new ConfigMap(team, 'plus', { data: { a: 'b' } });
       new ApiObject(team, 'plain', { apiVersion: 'v1', kind: 'ConfigMap', data: { c: 'd' } });
       ${tail}`;
-    writeFiles(host, {
-      'cjs/apps/main.ts': app('platform.synth();'),
-      'esm/apps/main.ts': app('await Promise.resolve(); platform.synth();'),
-      'esm/apps/bad.ts': app("new ApiObject(team, 'plain', { apiVersion: 'v1', kind: 'ConfigMap' });"),
-      'esm/package.json': '{ "type": "module" }',
-    });
+      writeFiles(host, {
+        'cjs/apps/main.ts': app('platform.synth();'),
+        'esm/apps/main.ts': app('await Promise.resolve(); platform.synth();'),
+        'esm/apps/bad.ts': app("new ApiObject(team, 'plain', { apiVersion: 'v1', kind: 'ConfigMap' });"),
+        'esm/package.json': '{ "type": "module" }',
+      });
 
-    for (const format of ['cjs', 'esm']) await run(join(host, format), '../node_modules/.bin/crosswave synth');
+      for (const format of ['cjs', 'esm']) await run(join(host, format), '../node_modules/.bin/crosswave synth');
 
-    const output = readFiles(join(host, 'esm/dist'));
-    expect(output).toEqual(readFiles(join(host, 'cjs/dist')));
-    expect(Object.keys(output).filter((path) => path.includes('tenants/team/configmap_'))).toHaveLength(2);
-    expect(await run(join(host, 'esm'), '../node_modules/.bin/crosswave synth --app apps/bad.ts', 2)).toMatch(
-      /^error: apps\/bad\.ts:8: There is already a Construct/,
-    );
-  });
+      const output = readFiles(join(host, 'esm/dist'));
+      expect(output).toEqual(readFiles(join(host, 'cjs/dist')));
+      expect(Object.keys(output).filter((path) => path.includes('tenants/team/configmap_'))).toHaveLength(2);
+      expect(await run(join(host, 'esm'), '../node_modules/.bin/crosswave synth --app apps/bad.ts', 2)).toMatch(
+        /^error: apps\/bad\.ts:8: There is already a Construct/,
+      );
+    },
+  );
 });
 
 /** Serves the repositories in the scratch folder, as a Git host would. */
@@ -172,7 +183,10 @@ test.concurrent('from a Git URL, init makes a project that depends on that commi
   onTestFinished(() => void server.close());
   await once(server, 'listening');
   const url = `git://127.0.0.1:${(server.address() as AddressInfo).port}/crosswave.git`;
-  const commit = await run(scratch, `git clone --quiet --bare '${ROOT}' crosswave.git && git -C crosswave.git rev-parse HEAD`);
+  const commit = await run(
+    scratch,
+    `git clone --quiet --bare '${ROOT}' crosswave.git && git -C crosswave.git rev-parse HEAD`,
+  );
   const project = emptyFolder('cloned');
   await run(project, `npm install --prefix . '${url}'`);
 

@@ -22,19 +22,26 @@ function templateFinding(file: string): Finding {
   return { rule: 'import/template', severity: 'error', message, fix, file };
 }
 
+/** A NUL is the sign of another encoding, in which these words would not be seen. */
+const MAY_DEFINE = /ResourceDefinition|openAPIV3Schema|\0/;
+
+/** A source is often somebody's whole repository, so only files that may hold a definition get findings. */
 export function readFiles(files: FileSource, { onProgress }: ReadOptions): SourceContent {
   const positions = new Map(files.paths.map((path, index) => [path, index]));
   const withDefinitions = new Set<string>();
+  const unrelated = new Set<string | undefined>();
   const read = (path: string): string | undefined => {
     onProgress?.(positions.get(path) ?? 0, positions.size);
     const text = files.read(path);
     if (/^kind: *["']?C\w+ResourceDefinition\b/m.test(text ?? '')) withDefinitions.add(path);
+    if (text !== undefined && !MAY_DEFINE.test(text)) unrelated.add(path);
     return text;
   };
   const { manifests, findings, skipped } = readManifestsFrom({ ...files, read });
   onProgress?.(positions.size, positions.size);
   const templates = skipped.filter(({ file, reason }) => reason === 'template' && withDefinitions.has(file));
-  return { manifests, findings: [...findings, ...templates.map(({ file }) => templateFinding(file))] };
+  const relevant = findings.filter(({ file }) => !unrelated.has(file));
+  return { manifests, findings: [...relevant, ...templates.map(({ file }) => templateFinding(file))] };
 }
 
 /** Reads texts by the names that reports give them, whatever their extensions. */

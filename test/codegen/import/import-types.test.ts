@@ -220,6 +220,18 @@ describe('definitions', () => {
     expect(rules(result)).toEqual(['manifest/unreadable', 'import/template']);
   });
 
+  test('a mistake in a file that defines nothing is passed over, but not a file that cannot be decoded', async () => {
+    const { importAll, crds } = project(crd('Widget'));
+    writeFiles(crds, {
+      'example.yaml': 'apiVersion: v1\nkind: Pod\nspec: [',
+      'twice.yaml': 'apiVersion: v1\nkind: A\nkind: B',
+    });
+    expect(rules(await importAll())).toEqual([]);
+
+    writeFiles(crds, { 'wide.yaml': Buffer.from(`\ufeff${toYaml(crd('Gadget'))}`, 'utf16le') });
+    expect(rules(await importAll())).toEqual(['manifest/unreadable']);
+  });
+
   test('of two that differ the later is taken, with a warning', async () => {
     const { importAll, module } = project(
       crd('Widget'),
