@@ -1,12 +1,16 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { ApiObject } from 'cdk8s';
 import { type Cluster, Tenant } from 'crosswave';
 import { SubnetGroup } from 'crosswave/aws/rds';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { createPilot } from '../../apps/pilot';
+import { ProviderConfig as DummyConfig } from '../../imports/dummy.upbound.io';
+import { Robot } from '../../imports/iam.dummy.upbound.io';
 import { identityOf } from '../../src/base/manifest/object';
 import { toYaml } from '../../src/base/manifest/write-yaml';
+import { crd, GROUP } from '../codegen/fixtures';
 import { writeFiles } from '../support/files';
 import { KINDS, REFUSALS } from './stand-in';
 import { hasSeen, prepareInstall, type Install } from './support/install';
@@ -28,10 +32,10 @@ function newFolder(files: Record<string, string> = {}) {
   return folder;
 }
 
-/** The pilot's output, with changes to its EKS cluster. */
-function pilotWith(...changes: ((cluster: Cluster) => unknown)[]) {
+/** The pilot's output, with changes to one cluster. */
+function pilotWith(name: string, ...changes: ((cluster: Cluster) => unknown)[]) {
   const platform = createPilot();
-  for (const change of changes) change(platform.node.findChild('pilot-eks') as Cluster);
+  for (const change of changes) change(platform.node.findChild(name) as Cluster);
   const outdir = newFolder();
   platform.synth({ outdir });
   return outdir;
@@ -119,7 +123,7 @@ describe('pilot-eks', SIDE_BY_SIDE, () => {
     expect(objectsOf(install).filter(isNewProvider)).toEqual([]);
 
     standIn.faults.ignore = isNewProvider;
-    const revision = await install.push(pilotWith(addSubnets));
+    const revision = await install.push(pilotWith('pilot-eks', addSubnets));
     await install.waitFor('the first use to fail', async () => {
       const { operationState } = (await rig.api.get(install.chart('resources').application)).status;
       return (
@@ -137,7 +141,7 @@ describe('pilot-eks', SIDE_BY_SIDE, () => {
   test('what leaves Git stays in the cluster, and blocks no later sync', IN_TURN, async () => {
     const { standIn, rig } = install;
     const before = objectsOf(install);
-    const revision = await install.push(pilotWith());
+    const revision = await install.push(pilotWith('pilot-eks'));
     const remaining = new Set(objectsOf(install).map(identityOf));
     const leftovers = before.filter((object) => !remaining.has(identityOf(object)));
     expect(leftovers.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['Provider', 'SubnetGroup']));
@@ -148,7 +152,7 @@ describe('pilot-eks', SIDE_BY_SIDE, () => {
     });
 
     // The root must pass the providers' gate to reach a new tenant.
-    await install.push(pilotWith(addTenant));
+    await install.push(pilotWith('pilot-eks', addTenant));
     await install.settled(undefined, [install.chart('tenants/latecomer').application]);
     for (const object of leftovers) expect((await rig.api.get(object)).metadata.deletionTimestamp).toBeUndefined();
     expect(standIn.timeline.deleted()).toEqual([]);
@@ -174,6 +178,21 @@ describe('pilot-gke', SIDE_BY_SIDE, () => {
   });
 
   test('the API server accepts every object under strict field validation', IN_TURN, () => expectAccepted(install));
+
+  test('a provider with no cloud identity, and a kind of unknown scope, install from one commit', IN_TURN, async () => {
+    const definition = crd('Issuer');
+    await install.rig.installCrds({ ...definition, spec: { ...definition.spec, scope: 'Cluster' } });
+    const output = pilotWith('pilot-gke', ({ providerConfigs, resources }) => {
+      new DummyConfig(providerConfigs, 'platform', { spec: { endpoint: 'http://dummy.crossplane-system.svc' } });
+      new Robot(resources, 'robot', { forProvider: { color: 'blue' } });
+      new ApiObject(resources, 'issuer', { apiVersion: `${GROUP}/v1`, kind: 'Issuer' });
+    });
+    await install.settled(await install.push(output));
+    expect(install.standIn.cloud.writes).toContainEqual(
+      expect.objectContaining({ verb: 'create', type: expect.stringContaining('Robot') }),
+    );
+    await install.rig.api.get({ apiVersion: `${GROUP}/v1`, kind: 'Issuer', metadata: { name: 'issuer' } });
+  });
 
   test('a hand edit is reverted', IN_TURN, async () => {
     const { api } = install.rig;
