@@ -19,7 +19,13 @@ export function fileNames(objects: readonly KubeObject[]): string[] {
   const named = objects.map((object) => ({ object, stem: stemOf(object) }));
   const uses = new Map<string, number>();
   for (const { stem } of named) uses.set(stem, (uses.get(stem) ?? 0) + 1);
-  return named.map(({ object, stem }) =>
-    uses.get(stem) === 1 ? `${stem}.yaml` : `${stem}_${sha256(identityOf(object)).slice(0, 8)}.yaml`,
-  );
+  const copies = new Map<string, number>();
+  return named.map(({ object, stem }) => {
+    if (uses.get(stem) === 1) return `${stem}.yaml`;
+    const hashed = `${stem}_${sha256(identityOf(object)).slice(0, 8)}`;
+    // An object that is defined twice is an error, which finds each construct by its file.
+    const copy = (copies.get(hashed) ?? 0) + 1;
+    copies.set(hashed, copy);
+    return copy === 1 ? `${hashed}.yaml` : `${hashed}_${copy}.yaml`;
+  });
 }

@@ -110,6 +110,7 @@ describe('bad input', () => {
       `east/tenants/${'t'.repeat(64)} props/invalid`,
       'east~2 cluster/duplicate',
     ]);
+    expect(errors.find(({ rule }) => rule === 'schema/duplicate-object')?.message).toContain('team-a/first');
     for (const { fix, file } of errors)
       expect([fix, file]).toEqual([expect.stringMatching(/\w/), expect.stringMatching(/^test\//)]);
     const outdir = join(tempFolder(), 'dist');

@@ -8,8 +8,11 @@ import { givenId } from '../../synth/construct-findings';
 // a composition every claim would get the same ones.
 
 const ADDRESS_LABEL = 'cdk8s.io/metadata.addr';
-/** cdk8s-plus ends the ids of some children, such as a role's bindings, with a hash of paths. */
-const PATH_HASH = /(?:c8)?[0-9a-f]{32,}$/;
+/**
+ * cdk8s-plus ends the ids of some children, such as a role's bindings, with hashes of paths. In a
+ * network policy's they follow the name of a namespace, which may be missing.
+ */
+const PATH_HASH = /(?:undefined)?(?:c8[0-9a-f]{40})+$/;
 
 /** The construct that the user made: cdk8s-plus wraps each object, whose own id is `Resource`. */
 function ownerOf(construct: IConstruct): IConstruct {
@@ -23,7 +26,8 @@ function ownId(construct: IConstruct): string {
   const stem = id.replace(PATH_HASH, '');
   const twins = construct.node.scope?.node.children.filter(({ node }) => node.id.replace(PATH_HASH, '') === stem);
   const position = twins?.indexOf(construct) ?? 0;
-  return position > 0 ? `${stem}-${position + 1}` : stem;
+  const words = stem.replace(/^Allow(?:In|E)gress(?=.)/, '$&-');
+  return position > 0 ? `${words}-${position + 1}` : words;
 }
 
 function standsForObject(construct: IConstruct): boolean {

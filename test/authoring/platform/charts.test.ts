@@ -149,6 +149,19 @@ describe('cdk8s', () => {
     expect(Testing.synth(webApp((tenant) => new Construct(tenant, 'moved')))).toEqual(objects);
   });
 
+  test('only the path hashes of cdk8s-plus leave a name', () => {
+    const tenant = new Tenant(eks(), 'team-a');
+    const hashed = `settings-${'a'.repeat(32)}`;
+    const [web, db] = ['web', 'db'].map((id) => new kplus.Deployment(tenant, id, { containers: [{ image: 'x:1' }] }));
+    const accounts = ['one', 'two'].map((id) => new kplus.ServiceAccount(tenant, id));
+    new kplus.ConfigMap(tenant, hashed);
+    new kplus.Secret(tenant, 'key').permissions.grantRead(...accounts);
+    web.connections.allowTo(db);
+    expect(Testing.synth(tenant).map(({ metadata }) => metadata.name)).toEqual(
+      expect.arrayContaining([hashed, 'key-role', 'key-role-role-binding', 'web-allow-egress', 'web-allow-ingress-team-a']),
+    );
+  });
+
   test('a chart’s project allows what was added to it', () => {
     expect(rulesOf(webApp((tenant) => tenant))).toEqual([]);
   });

@@ -68,6 +68,12 @@ test.each([
     code: "type A = 1;\n\nimport { nope } from 'node:fs';\nnope();",
     error: 'apps/main.ts:3: ',
   },
+  {
+    given: 'a kind that is not built in',
+    project: { 'node_modules/crosswave/package.json': '{ "exports": {} }' },
+    code: "\nimport 'crosswave/aws/sqs';",
+    error: 'apps/main.ts:2: There is no module "crosswave/aws/sqs"',
+  },
   { given: 'an exit that would pass for success', code: 'process.exit(0);', error: 'ended the process' },
 ])('$given is an error', async ({ project, code, error }) => {
   const result = await synth({ ...project, 'apps/main.ts': code }, '--check');

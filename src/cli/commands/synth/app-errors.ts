@@ -75,13 +75,18 @@ function placedByNode({ name, message, stack = '' }: Error): Mistake[] {
   return [{ file: toPath(place), line: Number(line), message }];
 }
 
-/** An entry point that a package does not export. */
-function missingExport(error: Error & { code?: string }): Mistake[] {
-  const [, subpath, importer] = /^Package subpath '\.(.+?)' .* imported from (.+)$/.exec(error.message) ?? [];
-  if (!subpath || !importer) return [];
-  const file = toPath(importer);
-  const { line } = importOf(file, (name) => name.endsWith(subpath));
-  return [{ file, line, message: error.message.replace(/ imported from .+$/, '') }];
+/** An entry point that a package does not export. Only for an ES module does Node name the importer. */
+function missingExport(error: Error): Mistake[] {
+  const [statement = '', importer] = error.message.split(' imported from ');
+  const subpath = /^Package subpath '\.(.+?)' /.exec(statement)?.[1];
+  if (!subpath) return [];
+  const file = importer && toPath(importer);
+  const place = file ? { file, line: importOf(file, (name) => name.endsWith(subpath)).line } : locate(error);
+  const message = /[\\/]crosswave[\\/]package\.json$/.test(statement)
+    ? `There is no module "crosswave${subpath}". Correct the name or, for a kind that is not built in, ` +
+      'generate its class with `crosswave import`.'
+    : statement;
+  return [{ ...place, message }];
 }
 
 function mistakesIn(error: unknown, app: string): Mistake[] {

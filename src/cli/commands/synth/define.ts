@@ -4,7 +4,7 @@ import type * as Run from './run';
 export const define: DefineCommand = (program) => {
   program
     .command('synth')
-    .description('run the app, check the result and write the output folder')
+    .description('Run the app, check the result and write the output folder.')
     .option('--app <file>', 'the program that builds the platform', 'apps/main.ts')
     .option('--out <dir>', "the output folder (default: the platform's outdir, dist)")
     .option('--cluster <name...>', "write only these clusters; the others' files stay")
