@@ -158,7 +158,13 @@ describe('cdk8s', () => {
     new kplus.Secret(tenant, 'key').permissions.grantRead(...accounts);
     web.connections.allowTo(db);
     expect(Testing.synth(tenant).map(({ metadata }) => metadata.name)).toEqual(
-      expect.arrayContaining([hashed, 'key-role', 'key-role-role-binding', 'web-allow-egress', 'web-allow-ingress-team-a']),
+      expect.arrayContaining([
+        hashed,
+        'key-role',
+        'key-role-role-binding',
+        'web-allow-egress',
+        'web-allow-ingress-team-a',
+      ]),
     );
   });
 
