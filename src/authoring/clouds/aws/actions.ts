@@ -80,7 +80,11 @@ export const AWS_KINDS: Readonly<Record<string, AwsKind>> = {
   'BucketPublicAccessBlock.s3': bucketSetting('BucketPublicAccessBlock'),
   'BucketServerSideEncryptionConfiguration.s3': bucketSetting('EncryptionConfiguration'),
   'BucketVersioning.s3': bucketSetting('BucketVersioning'),
-  'BucketWebsiteConfiguration.s3': bucketSetting('BucketWebsite', 'DeleteBucketWebsite'),
+  'BucketWebsiteConfiguration.s3': {
+    ...bucketSetting('BucketWebsite', 'DeleteBucketWebsite'),
+    // The site's endpoint is made from the bucket's region.
+    read: 'GetBucketWebsite GetBucketLocation',
+  },
 };
 
 /** What makes a role or a user, or decides what it may do or who may be it. IAM tells each of these the boundary. */
