@@ -55,6 +55,16 @@ function remoteProjectsOf({ units }: Deployment): ProjectUse[] {
   return [...new Map(uses.map((use) => [use.project, use])).values()];
 }
 
+/** A misspelt kind would otherwise drop a role or a binding from the answer without a word. */
+function misspeltIn(manifests: readonly Manifest[]): string[] {
+  return manifests
+    .filter(({ object }) => groupOf(object) === RBAC && !/^(?:Cluster)?Role(?:Binding)?$/.test(object.kind))
+    .map(
+      ({ object, file }) =>
+        `What ${nameOf(object)} in ${file} grants: RBAC has no kind ${JSON.stringify(object.kind)}.`,
+    );
+}
+
 function inventoryOf(
   deployment: Deployment,
   given: readonly Manifest[],
@@ -94,9 +104,11 @@ export function auditManifests(input: ReadResult, options: AuditOptions = {}, pa
   const deployments = deploymentsOf(requireReadable(input), { paths });
   const relevant = deployments.filter(({ units, manifests }) => units.length > 0 || manifests.some(grantsSomething));
   const definitions = input.manifests.filter(defines);
+  const misspelt = misspeltIn([...input.manifests, ...references]);
   const templates = input.skipped.filter(({ reason }) => ['template', 'kustomization', 'patch'].includes(reason));
   const clusters = (relevant.length > 0 ? relevant : deployments.slice(0, 1)).map((deployment) => {
     const inventory = inventoryOf(deployment, references, deployment.complete ? [] : definitions, schemas);
+    for (const note of misspelt) inventory.unknown.add(note);
     for (const { file } of deployment.complete ? [] : templates)
       inventory.unknown.add(`What ${file} adds or changes. Pipe in the rendered manifests instead.`);
     return auditInventory(inventory);

@@ -187,6 +187,11 @@ describe('input', () => {
     expect(routesTo(cluster, ann, { verb: 'delete', resource: BUCKETS })).toEqual(['binding']);
   });
 
+  test.each(['Rolebinding', 'CLUSTERROLE', 'ClusterRole.'])('the misspelt kind %s is named', (kind) => {
+    const { unknown } = auditOf({ ...binding('ann', 'edit', [ann]), kind });
+    expect(unknown).toContain(`What ann in rbac.yaml grants: RBAC has no kind "${kind}".`);
+  });
+
   test('a binding in one overlay finds its role in the base', () => {
     const [base, bound] = holder('ann', [rule(S3, 'buckets', 'delete')]);
     const folder = tempFolder({
