@@ -15,12 +15,14 @@ export interface ConnectOptions extends KubeconfigOptions {
   /**
    * How long the API server may stay silent.
    *
-   * @default 30
+   * @default - 10 for `status`, `verify` and `teardown`, otherwise 30
    */
   readonly timeoutSeconds?: number;
 }
 
 export type Query = Readonly<Record<string, string | number | undefined>>;
+
+export type Trim = (object: KubeObject) => KubeObject;
 
 export interface ApiRequest {
   readonly query?: Query;
@@ -69,6 +71,7 @@ export class ClusterClient {
   public readonly namespace: string;
   public readonly server: string;
 
+  /** @internal */
   constructor(
     private readonly config: KubeConfig,
     private readonly timeoutSeconds: number,
@@ -99,11 +102,14 @@ export class ClusterClient {
     return this.request('GET', path, { query });
   }
 
-  /** Every object of a collection such as `/api/v1/pods`, page by page. `limit` in the query sets a page's size. */
-  public async list(path: string, query: Query = {}): Promise<KubeObject[]> {
+  /**
+   * Every object of a collection such as `/api/v1/pods`, page by page. `limit` in the query sets a page's size.
+   * `trim` drops what is not needed before the next page arrives.
+   */
+  public async list(path: string, query: Query = {}, trim: Trim = (object) => object): Promise<KubeObject[]> {
     for (let restarts = 0; ; restarts++) {
       try {
-        return await this.listPages(path, query);
+        return await this.listPages(path, query, trim);
       } catch (error) {
         // The snapshot behind the pages has expired. Going on from a newer one could miss objects.
         if (!(error instanceof ApiError && error.status === 410 && restarts < MOST_LIST_RESTARTS)) throw error;
@@ -111,7 +117,7 @@ export class ClusterClient {
     }
   }
 
-  private async listPages(path: string, query: Query): Promise<KubeObject[]> {
+  private async listPages(path: string, query: Query, trim: Trim): Promise<KubeObject[]> {
     const objects: KubeObject[] = [];
     let next: string | undefined;
     do {
@@ -119,7 +125,7 @@ export class ClusterClient {
       // The items of a built-in kind come without their header.
       const apiVersion = stringAt(page, 'apiVersion') ?? '';
       const kind = stringAt(page, 'kind')?.replace(/List$/, '') ?? '';
-      for (const item of listAt(page, 'items')) objects.push({ apiVersion, kind, ...(item as JsonRecord) });
+      for (const item of listAt(page, 'items')) objects.push(trim({ apiVersion, kind, ...(item as JsonRecord) }));
       next = stringAt(page, 'metadata', 'continue');
     } while (next);
     return objects;

@@ -24,6 +24,8 @@ function readKubeconfig(config: KubeConfig, file: string): KubeConfig {
 /**
  * The kubeconfig as kubectl reads it: missing files are skipped, and the first file to set a name wins. The client's
  * own loader refuses both cases, and with no file at all it talks to localhost:8080.
+ *
+ * @internal The client's types must not reach ours: they do not compile without `skipLibCheck`.
  */
 export async function loadKubeconfig({ context, kubeconfig }: KubeconfigOptions): Promise<KubeConfig> {
   const listed = kubeconfig ? [kubeconfig] : (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
