@@ -1,3 +1,4 @@
+import { namespacesServedBy } from '../../base/crossplane/organisation';
 import { type KubeObject, recordAt, stringAt, valueAt } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
 import { flowOf } from '../flow';
@@ -133,6 +134,11 @@ export function shapeOf({ spec }: KubeObject): string {
   return JSON.stringify(spec, (_, value: unknown) => (typeof value === 'string' ? withoutClusterFacts(value) : value));
 }
 
+/** A Composition with several accounts refuses, on purpose, a claim in a namespace that has none. */
+export function sampleNamespaceFor(composition: KubeObject): string | undefined {
+  return namespacesServedBy(composition)?.[0];
+}
+
 interface Trial {
   readonly composition: KubeObject;
   /** The sample that composed the most. */
@@ -150,9 +156,11 @@ function trySamples(cluster: ClusterView, composition: KubeObject): Outcome[] {
   if (!api) return [];
   const trials = firstTrials.get(api.schema) ?? new Map<string, Trial>();
   firstTrials.set(api.schema, trials);
-  const shape = shapeOf(composition);
+  const namespace = sampleNamespaceFor(composition);
+  const shape = `${namespace} ${shapeOf(composition)}`;
   const first = trials.get(shape);
-  const samples = first?.fullest && first.composition !== composition ? [first.fullest] : sampleClaims(api);
+  const samples =
+    first?.fullest && first.composition !== composition ? [first.fullest] : sampleClaims(api, { namespace });
   const outcomes = samples.map((sample) => renderIn(cluster, composition, sample));
   const sizes = outcomes.map(sizeOf);
   if (!first) trials.set(shape, { composition, fullest: samples[sizes.indexOf(Math.max(...sizes))] });

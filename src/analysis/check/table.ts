@@ -3,6 +3,7 @@ import { isRecord } from '../../base/manifest/object';
 import { READ_RULES } from '../../base/manifest/read';
 import { compareText } from '../../base/text';
 import type { Rule, RuleText } from './rule';
+import { ADMISSION_RULES } from './rules/admission';
 import { ARGOCD_RULES } from './rules/argocd';
 import { COMPOSITION_RULES } from './rules/composition';
 import { IDENTITY_RULES } from './rules/identity';
@@ -22,6 +23,7 @@ const BUILT_IN: readonly Rule[] = [
   ...PACKAGE_RULES,
   ...COMPOSITION_RULES,
   ...LEGACY_RULES,
+  ...ADMISSION_RULES,
 ];
 
 const OF_READING: readonly RuleText[] = Object.entries(READ_RULES).map(([id, text]) => ({ id, ...text }));

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { composedIn } from '../../../src/analysis/check/composed';
+import { CONFIGS } from '../../../src/base/crossplane/organisation';
 import { toYamlStream } from '../../../src/base/manifest/write-yaml';
 import {
   bucket,
@@ -29,6 +30,13 @@ test('renders each claim until it has settled', () => {
     claim({ prod: true }, 'b'),
   ];
   expect(names(input)).toEqual(['a/data', 'a/later', 'b/data', 'b/extra', 'b/later']);
+});
+
+test('makes up claims in a namespace that the Composition serves', () => {
+  const plain = composition(template(`{{ if ne $xr.metadata.namespace "team-b" }}{{ fail "no" }}{{ end }}${bucket()}`));
+  const metadata = { ...plain.metadata, annotations: { [CONFIGS]: '{"team-b":"b"}' } };
+  expect(names([xrd(), plain])).toEqual([]);
+  expect(names([xrd(), { ...plain, metadata }])).toContain('undefined/data');
 });
 
 test('renders the claim of a v1 XRD', () => {

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ruleTexts } from '../../../src/analysis/check/table';
@@ -8,6 +9,11 @@ const rules = ruleTexts();
 
 test('ids stay as they are, because suppressions name them', async () => {
   await expect(rules.map(({ id }) => `${id}\n`).join('')).toMatchFileSnapshot('__snapshots__/rule-ids.txt');
+});
+
+test('each folder of rules is in the table', () => {
+  const areas = rules.map(({ id }) => id.split('/')[0]);
+  expect(areas).toEqual(expect.arrayContaining(readdirSync(join(ROOT, 'src/analysis/check/rules'))));
 });
 
 test('each rule has an id of its own, a why and a fix', () => {

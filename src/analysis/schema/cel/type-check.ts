@@ -1,10 +1,11 @@
+import { unescapeProperty } from '../../../base/manifest/cel-names';
 import { SchemaNode } from '../node';
 import { compileRe2 } from '../regex';
 import { closest } from '../suggest';
 import { withRegex } from './core-library';
 import { accepts } from './overloads';
 import { type Ast, callOf, describeCall, type Loop, loopOf, parseCel, presenceTestOf, TYPE_NAMES } from './syntax';
-import { CelUnsupported, fail, FORMAT_TYPES, typeOf, unescapeProperty } from './values';
+import { CelUnsupported, fail, FORMAT_TYPES, typeOf } from './values';
 
 // What the API server finds wrong with a rule before it runs it. Where a type is not known here it is `dyn`, which
 // fits anything, so this finds less than the server and never more.

@@ -1,3 +1,4 @@
+import { unescapeProperty } from '../../../base/manifest/cel-names';
 import type { Schema } from '../../../base/manifest/kind-schema';
 import { isRecord, type JsonRecord } from '../../../base/manifest/object';
 import { SchemaNode } from '../node';
@@ -109,18 +110,6 @@ export function compare(a: CelValue, b: CelValue): number {
   );
   if (!isNumber(left) || !isNumber(right)) return fail(`no such overload: a ${typeOf(a)} has no order`);
   return left < right ? -1 : left > right ? 1 : left >= right ? 0 : NaN;
-}
-
-const ESCAPES: Readonly<Record<string, string>> = { underscores: '__', dot: '.', dash: '-', slash: '/' };
-const KEYWORDS =
-  'true|false|null|in|as|break|const|continue|else|for|function|if|import|let|loop|package|namespace|return|var|void|while';
-const ESCAPED_KEYWORD = new RegExp(`^__(${KEYWORDS})__$`);
-
-/** A rule spells the property `a-b` as `a__dash__b`, and may spell `namespace` as `__namespace__`. */
-export function unescapeProperty(name: string): string {
-  if (!name.includes('__')) return name;
-  const keyword = ESCAPED_KEYWORD.exec(name)?.[1];
-  return keyword ?? name.replace(/__(underscores|dot|dash|slash)__/g, (_, word: string) => ESCAPES[word] ?? '');
 }
 
 /** The type that a string with this format has in a rule. */

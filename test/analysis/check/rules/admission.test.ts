@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ADMISSION_RULES } from '../../../../src/analysis/check/rules/admission';
+import { NO_NEW_CLAIM } from '../../../../src/base/crossplane/organisation';
 import { claim, guardedPlatform, role } from '../../../authoring/guardrails/cases';
 import { readFiles, ROOT } from '../../../support/files';
 import { configMap, holds, policy, rule } from '../../admission/cases';
@@ -40,6 +41,13 @@ test('what a claim composes is judged too, at the Composition', () => {
   const atComposition = { rule: 'admission/denied', object: { kind: 'Composition' } };
   expect(findingsOf(ADMISSION_RULES, [...unpinned, claim()])).toMatchObject([{ ...atComposition, severity: 'error' }]);
   expect(findingsOf(ADMISSION_RULES, unpinned)[0]).toMatchObject({ ...atComposition, severity: 'warning' });
+});
+
+test('a claim that only may not be created is a warning, since it may exist', () => {
+  const validations = [{ expression: 'false', message: `The tenant ${NO_NEW_CLAIM}` }];
+  expect(findingsOf(ADMISSION_RULES, [...policy('p', { validations }), configMap('a')])).toMatchObject([
+    { rule: 'admission/denied', severity: 'warning', message: expect.stringContaining('it can stay') },
+  ]);
 });
 
 test('what cannot be evaluated is reported once', () => {

@@ -1,3 +1,4 @@
+import { NO_NEW_CLAIM } from '../../../../base/crossplane/organisation';
 import { listAt } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
 import { POLICY } from '../../../admission/admission';
@@ -17,8 +18,15 @@ const denied: ClusterRule = {
   *check(cluster) {
     for (const { object, result } of cluster.memo(judgementsIn)) {
       for (const { policy, message } of result.denials) {
-        const severity = isDoubtful(object) ? 'warning' : undefined;
-        yield { object, severity, field: fieldIn(message), message: `The policy "${policy}" refuses it: ${message}` };
+        // Each object is judged as if it were new, and what is retiring keeps the claims that it has.
+        const mayExist = message.includes(NO_NEW_CLAIM);
+        const note = mayExist ? ' If it exists already, it can stay until it is deleted.' : '';
+        yield {
+          object,
+          severity: mayExist || isDoubtful(object) ? 'warning' : undefined,
+          field: fieldIn(message),
+          message: `The policy "${policy}" refuses it: ${message}${note}`,
+        };
       }
       for (const { policy, message } of result.warnings) {
         const text = `The policy "${policy}" warns of it: ${message}`;

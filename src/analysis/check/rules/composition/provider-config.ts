@@ -4,7 +4,7 @@ import type { Manifest } from '../../../../base/manifest/read';
 import { ANY, type ConfigSource, flowOf, XR } from '../../../flow';
 import { sampleClaims } from '../../../samples';
 import type { KindDefinition } from '../../../schema/definition';
-import { apiOf, renderIn, shapeOf } from '../../renderings';
+import { apiOf, renderIn, sampleNamespaceFor, shapeOf } from '../../renderings';
 import type { ClusterRule, Violation } from '../../rule';
 import { type ClusterView, COMPOSITION } from '../../view';
 import { isProviderKind } from './kinds';
@@ -74,7 +74,8 @@ function witnessedViolations(composition: Manifest, api: KindDefinition, cluster
   const [shapes, shape] = [cleared.get(api.schema) ?? new Set<string>(), shapeOf(composition.object)];
   if (shapes.has(shape)) return [];
   const configs = new Map<string, unknown>();
-  for (const sample of [...sampleClaims(api), ...sampleClaims(api, { word: 'other' })]) {
+  const namespace = sampleNamespaceFor(composition.object);
+  for (const sample of [...sampleClaims(api, { namespace }), ...sampleClaims(api, { namespace, word: 'other' })]) {
     const { result } = renderIn(cluster, composition.object, sample) ?? {};
     for (const [name, resource] of Object.entries(result?.resources ?? {})) {
       const key = `${resource.apiVersion} ${resource.kind} ${name}`;

@@ -124,9 +124,13 @@ export const notChecked: ClusterRule = {
       }
     }
     for (const { claim, candidates } of undecided) {
+      const which =
+        candidates.length > 1
+          ? `several Compositions fit it, named ${candidates.join(', ')}`
+          : `the input has several different Compositions named ${candidates[0]}`;
       yield {
         object: claim,
-        message: `What it composes is not checked, since several Compositions fit it, named ${candidates.join(', ')}.`,
+        message: `What it composes is not checked, since ${which}.`,
         fix: 'Give the XRD a defaultCompositionRef, or check one of the alternatives at a time.',
       };
     }

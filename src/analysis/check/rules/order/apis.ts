@@ -22,7 +22,7 @@ export const definitionMissing: FleetRule = {
   id: 'order/definition-missing',
   severity: 'error',
   why: 'One object of a kind that the cluster does not serve fails the sync of its Application.',
-  fix: 'Add the XRD or CRD to this cluster. If something else installs it, pass it with --with.',
+  fix: 'Add the XRD or CRD to this cluster. If something else installs it, import it with crosswave import, or pass it to check with --with.',
   *checkFleet(clusters) {
     const claimKinds = new Set(clusters.flatMap((cluster) => [...definedIn(cluster), ...cluster.memo(implementedIn)]));
     for (const cluster of clusters.filter(({ complete }) => complete)) {
