@@ -68,6 +68,7 @@ const project = new typescript.TypeScriptProject({
   ],
   peerDeps: ['cdk8s@^2.70.106', 'cdk8s-plus-28@^2.5.6', 'constructs@^10.8.1', 'projen@>=0.104.9'],
   devDeps: [
+    'ajv@^6',
     'typedoc-plugin-markdown@^4',
     'typedoc@^0.28.20',
     '@microsoft/api-extractor@^7.61.0',
