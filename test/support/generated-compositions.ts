@@ -41,6 +41,11 @@ const optional = fc.constantFrom(
     (spec) => spec['odd-parent']?.['odd.key'],
   ),
 );
+const ifOn = ({ symbolic, plain }: Term) =>
+  term(
+    (spec) => cw.choose(spec.on, symbolic(spec), undefined),
+    (spec) => (spec.on ? plain(spec) : undefined),
+  );
 const defined = (entries) => Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 
 const { data } = fc.letrec<Record<string, Term>>((tie) => ({
@@ -54,7 +59,7 @@ const { data } = fc.letrec<Record<string, Term>>((tie) => ({
         (a, b) => `${a}%-${b}`,
       ),
     ),
-    fc.tuple(optional, tie('string')).map(apply(cw.orElse, (a, b) => a ?? b)),
+    fc.tuple(tie('absent'), tie('string')).map(apply(cw.orElse, (a, b) => a ?? b)),
     fc.tuple(tie('string')).map(
       apply(
         (a) => cw.hash(a, 9),
@@ -73,12 +78,13 @@ const { data } = fc.letrec<Record<string, Term>>((tie) => ({
       .tuple(fc.constant(term((spec) => spec.map)), tie('string'), tie('string'))
       .map(apply(cw.lookup, (map, key, other) => (Object.hasOwn(map, key) ? map[key] : other))),
   ),
+  absent: fc.oneof(optional, fc.oneof(constant(string), fc.constant(term((spec) => spec.a))).map(ifOn)),
   number: fc.oneof(constant(number), fc.constant(term((spec) => spec.n))),
   boolean: fc.oneof(
     { maxDepth: 3 },
     fc.constant(term((spec) => spec.on)),
-    fc.tuple(optional).map(apply(cw.isSet, (a) => a !== undefined)),
-    fc.tuple(fc.oneof(optional, tie('string')), tie('string')).map(apply(cw.equals, (a, b) => a === b)),
+    fc.tuple(tie('absent')).map(apply(cw.isSet, (a) => a !== undefined)),
+    fc.tuple(fc.oneof(tie('absent'), tie('string')), tie('string')).map(apply(cw.equals, (a, b) => a === b)),
     fc.tuple(tie('number'), tie('number')).map(apply(cw.equals, (a, b) => a === b)),
     fc.tuple(tie('number'), tie('number')).map(apply(cw.greaterThan, (a, b) => a > b)),
     fc
@@ -95,7 +101,16 @@ const { data } = fc.letrec<Record<string, Term>>((tie) => ({
   data: fc.oneof(
     { maxDepth: 3 },
     tie('scalar'),
-    optional,
+    tie('absent'),
+    fc
+      .tuple(tie('scalar'))
+      .map(
+        apply(
+          (a) => [a, { a }],
+          (a) => [a, { a }],
+        ),
+      )
+      .map(ifOn),
     fc.constantFrom(
       term((spec) => spec.list),
       term((spec) => spec.map),

@@ -3,7 +3,7 @@ import type { IConstruct } from 'constructs';
 import type { SchemaRegistry } from '../../analysis/schema/registry';
 import { messageOf } from '../../base/errors';
 import type { Schema } from '../../base/manifest/kind-schema';
-import { groupKindOf } from '../../base/manifest/object';
+import { type FieldPath, formatFieldPath, groupKindOf } from '../../base/manifest/object';
 import { givenId } from '../../synth/construct-findings';
 import { place } from '../clouds/placement';
 import { CustomResource } from '../resource/custom-resource';
@@ -21,6 +21,7 @@ import { refTo, toExpression } from './reference';
 /** With the hash, 52 characters: the most that a CronJob or a StatefulSet can bear. */
 const READABLE_NAME_LENGTH = 41;
 const NAME_HASH_LENGTH = 10;
+const LAST_INDEX = 99;
 
 function snapshot(object: ApiObject): string {
   try {
@@ -29,6 +30,26 @@ function snapshot(object: ApiObject): string {
     // An object of cdk8s-plus can be incomplete until later in the function.
     return messageOf(error);
   }
+}
+
+/** What is known of a field of the live object. Whatever read a field that the kind lacks would wait for ever. */
+function schemaAt({ kind }: ApiObject, root: Schema | undefined, path: FieldPath): Schema | undefined {
+  return path.reduce<Schema | undefined>((parent, step, depth) => {
+    const missing = (fix: string): never =>
+      stop('compose/unknown-field', `A ${kind} has no field ${formatFieldPath(path.slice(0, depth + 1))}.`, fix);
+    if (typeof step === 'number') {
+      const isIndex =
+        Number.isInteger(step) && step >= 0 && step <= LAST_INDEX && (parent?.type ?? 'array') === 'array';
+      return isIndex ? parent?.items : missing(`Index only a list, with a number from 0 to ${LAST_INDEX}.`);
+    }
+    if (parent?.type === 'array') return missing('Index a list with a number.');
+    if (typeof parent?.additionalProperties === 'object') return parent.additionalProperties;
+    // A schema says little of metadata, and some say nothing of a status.
+    const isOpen = depth === 0 || path[0] === 'metadata' || parent?.['x-kubernetes-preserve-unknown-fields'];
+    const fields = parent?.properties;
+    if (!fields || isOpen || Object.hasOwn(fields, step)) return fields?.[step];
+    return missing(`Use one of: ${Object.keys(fields).join(', ')}.`);
+  }, root);
 }
 
 /** Follows a `compose` function as it runs: which objects it makes, under which conditions and loops. */
@@ -103,9 +124,8 @@ export class Builder implements ResourceHost, Observer {
     );
   }
 
-  public field(resource: ApiObject, path: readonly string[]): Ref<unknown> {
-    let schema: Schema | undefined = this.schemas.find(resource)?.schema;
-    for (const name of path) schema = schema?.properties?.[name];
+  public field(resource: ApiObject, path: FieldPath): Ref<unknown> {
+    const schema = schemaAt(resource, this.schemas.find(resource)?.schema, path);
     return refTo(read({ from: 'observed', resource }, path, schema ?? {}), `${givenId(resource)}.${path.at(-1)}`);
   }
 
@@ -129,6 +149,13 @@ export class Builder implements ResourceHost, Observer {
         'compose/changed-in-block',
         `"${this.idOf(changed.object)}" was made outside this \`${block.type}\` and is changed inside it. The function runs once, so the change would always apply.`,
         'Only create resources here. For a field that depends on the claim, use `choose`, `mapList` or an optional value.',
+      );
+    }
+    if (block.body.length === 0) {
+      stop(
+        'compose/empty-block',
+        `This \`${block.type}\` makes no resource. Its function runs once, whatever the claim says, so all else that it does would always apply.`,
+        'For a value that depends on the claim, use `choose(condition, value, undefined)`, `orElse` or `mapList`.',
       );
     }
     return value;

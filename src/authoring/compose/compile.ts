@@ -12,7 +12,7 @@ import {
   readsOf,
 } from './expression';
 import { anyOf, bare, goCall, goLiteral, not, YAML_TEMPLATE } from './go-syntax';
-import { type Composed, type Loop, loopsOf, resourcesIn, type Statement } from './model';
+import { type Composed, type Condition, type Loop, loopsOf, resourcesIn, type Statement } from './model';
 import { TemplateWriter } from './template-writer';
 import { YamlWriter } from './yaml-writer';
 
@@ -114,10 +114,18 @@ class Compiler {
     for (const [index, statement] of body.entries()) {
       if (index > 0 || body === this.program.body) out.lines.push('');
       if (statement.type === 'resource') this.resource(statement);
-      else if (statement.type === 'when') out.guarded(out.code(statement.test), () => this.statements(statement.body));
+      else if (statement.type === 'when') this.condition(statement);
       else if (statement.type === 'forEach') this.loop(statement);
       else out.guarded(out.code(statement.test), () => out.action(`fail ${out.code(statement.message)}`));
     }
+  }
+
+  private condition({ test, given, body }: Condition): void {
+    const { out } = this;
+    out.guarded(out.code(test), () => {
+      if (given) out.bind(given.variable, out.code(given.value));
+      this.statements(body);
+    });
   }
 
   private loop(loop: Loop): void {

@@ -3,13 +3,14 @@ import { Construct, type IConstruct } from 'constructs';
 import type { Schema } from '../../base/manifest/kind-schema';
 import type { JsonRecord } from '../../base/manifest/object';
 import { addFinding, findingsOf, type Mistake, placeOf } from '../../synth/construct-findings';
+import { TOKEN } from '../../synth/token-format';
 import { captureSite, locate, type SourceSite } from '../../synth/source-site';
 import type { Target } from '../clouds/clouds';
 import type { Members, Ref, Refs } from '../resource/ref';
 import { addressRewriter } from '../resource/stable-names';
 import type { Builder } from './builder';
 import { compile, type CompiledTemplate, type Program } from './compile';
-import { desiredOf, dict, type Entries, entriesOf, requireNoSecret, withConnectionSecret } from './desired';
+import { desiredOf, dict, type Entries, entriesOf, memberOf, requireNoSecret, withConnectionSecret } from './desired';
 import { type Expression, read, readsOf } from './expression';
 import { misuses } from './misuse';
 import { type Composed, resourcesIn } from './model';
@@ -74,6 +75,13 @@ function checkResource({ object, id }: Composed, builder: Builder, ids: Set<stri
     );
   }
   ids.add(id);
+  if (object.chart.node.scope !== object.node.root) {
+    stop(
+      'compose/nested-chart',
+      `"${id}" is in a Chart of its own, which would give it the same name for every claim.`,
+      'Group resources with a `Construct`.',
+    );
+  }
   if (builder.api.scope === 'Namespaced' && builder.schemas.summary(object)?.scope === 'Cluster') {
     stop(
       'compose/cluster-scoped',
@@ -81,6 +89,25 @@ function checkResource({ object, id }: Composed, builder: Builder, ids: Set<stri
       "Use a namespaced kind, or give the API `scope: 'Cluster'`.",
     );
   }
+}
+
+/** Crossplane puts all that a namespaced claim composes in the claim's namespace, in silence. */
+function checkNamespace({ object, id }: Composed, entries: Entries, { api, schemas }: Builder): void {
+  const namespace = memberOf(entriesOf(memberOf(entries, 'metadata'), 'metadata'), 'namespace');
+  if (api.scope === 'Namespaced') {
+    if (!namespace || (namespace.op === 'read' && namespace.path.join('.') === 'metadata.namespace')) return;
+    stop(
+      'compose/namespace',
+      `"${id}" names a namespace, and a namespaced claim can compose only in its own.`,
+      "Leave the namespace out, or give the API `scope: 'Cluster'`.",
+    );
+  }
+  if (namespace || schemas.summary(object)?.scope !== 'Namespaced') return;
+  stop(
+    'compose/namespace',
+    `"${id}" is a namespaced ${object.kind}, and a cluster-scoped claim has no namespace to give it.`,
+    'Give it a namespace.',
+  );
 }
 
 function desiredState(scope: ComposeScope): Map<Composed, Entries> {
@@ -95,7 +122,9 @@ function desiredState(scope: ComposeScope): Map<Composed, Entries> {
   for (const resource of resources) {
     about(resource.object, () => {
       checkResource(resource, builder, ids);
-      desired.set(resource, desiredOf(resource, rewriteAddresses(resource.object.toJson() as JsonRecord), builder));
+      const entries = desiredOf(resource, rewriteAddresses(resource.object.toJson() as JsonRecord), builder);
+      checkNamespace(resource, entries, builder);
+      desired.set(resource, entries);
     });
   }
 
@@ -173,10 +202,13 @@ export function compose(
       const returned = describe(scope as never, claimRefs(scope.builder, schema) as never);
       return compile(programOf(scope, returned, schema));
     });
-    for (const { mistake, site } of misuses(recording.uses, describe.toString())) report(mistake, site);
+    for (const { mistake, site } of misuses(recording.uses)) report(mistake, site);
   } catch (error) {
-    if (!(error instanceof ComposeError)) throw error;
-    report(error.mistake, error);
+    if (error instanceof ComposeError) report(error.mistake, error);
+    else if (error instanceof Error && error.message.search(TOKEN) >= 0) {
+      const fix = 'Correct the construct. If it computes with a token, give it a plain value, and patch the field.';
+      report({ rule: 'construct/invalid', message: recording.withLabels(error.message), fix }, error);
+    } else throw error;
   }
   for (const finding of scope.node.findAll().flatMap(findingsOf)) report(finding, call);
   return {

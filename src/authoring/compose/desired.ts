@@ -61,8 +61,9 @@ function encoded(value: Expression): Expression {
     value.op === 'read' && value.schema.type === 'string' ? value : { op: 'text', parts: [value] },
   );
   if (!isOptional(value)) return base64;
-  const present = value.op === 'read' ? { ...value, optional: false } : value;
-  return { op: 'onlyIf', test: { op: 'isSet', value }, value: call('b64enc', STRING, present) };
+  if (value.op === 'onlyIf') return { ...value, value: encoded(value.value) };
+  const present = value.op === 'read' ? encoded({ ...value, optional: false }) : call('b64enc', STRING, value);
+  return { op: 'onlyIf', test: { op: 'isSet', value }, value: present };
 }
 
 function isConnectionDetail(value: Expression): boolean {

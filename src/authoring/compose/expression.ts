@@ -1,5 +1,6 @@
 import type { ApiObject } from 'cdk8s';
 import type { Schema } from '../../base/manifest/kind-schema';
+import type { FieldPath } from '../../base/manifest/object';
 
 /** A variable that a loop binds. Its identity is the object's; the compiler gives it a name. */
 export interface Variable {
@@ -15,7 +16,8 @@ export type Root =
 export interface Read {
   readonly op: 'read';
   readonly root: Root;
-  readonly path: readonly string[];
+  /** A number is an index into a list. */
+  readonly path: FieldPath;
   /** Whether the claim may leave it out. An observed value is never optional: it is waited for. */
   readonly optional: boolean;
   readonly schema: Schema;
@@ -51,7 +53,7 @@ export function call(name: string, schema: Schema, ...args: Expression[]): Expre
   return { op: 'call', name, schema, args };
 }
 
-export function read(root: Root, path: readonly string[], schema: Schema, optional = false): Read {
+export function read(root: Root, path: FieldPath, schema: Schema, optional = false): Read {
   return { op: 'read', root, path, schema, optional };
 }
 
@@ -110,6 +112,12 @@ export function operandsOf(expression: Expression): readonly Expression[] {
 
 export function readsOf(expression: Expression): Read[] {
   return expression.op === 'read' ? [expression] : operandsOf(expression).flatMap(readsOf);
+}
+
+/** Whether JavaScript can work the value out at once. A JSON document is always left to the template. */
+export function isPlain(expression: Expression): boolean {
+  if (expression.op === 'read' || (expression.op === 'call' && expression.name === 'toJson')) return false;
+  return operandsOf(expression).every(isPlain);
 }
 
 export function isOptional(expression: Expression): boolean {

@@ -1,3 +1,4 @@
+import type { FieldPath } from '../../base/manifest/object';
 import { toYaml, yamlString } from '../../base/manifest/write-yaml';
 
 const LONGEST_CALL = 110;
@@ -40,8 +41,11 @@ export function bare(code: string): string {
 }
 
 /** A path that gives nil, and does not fail, where a parent is missing or null. `certain` steps are known to exist. */
-export function goPath(root: string, path: readonly string[], certain: number): string {
-  return path.reduce((parent, key, depth) => {
+export function goPath(root: string, path: FieldPath, certain: number): string {
+  return path.reduce<string>((parent, key, depth) => {
+    // `index` fails beyond a list's end.
+    if (typeof key === 'number')
+      return `(first ${'(or (rest '.repeat(key)}(or ${parent} list)${') list)'.repeat(key)})`;
     if (!/^[A-Za-z_]\w*$/.test(key)) return `(index (or ${parent} dict) ${goLiteral(key)})`;
     return depth <= certain || parent.endsWith(')') ? `${parent}.${key}` : `(${parent}).${key}`;
   }, root);

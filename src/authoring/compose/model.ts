@@ -17,6 +17,8 @@ export interface Composed {
 export interface Condition {
   readonly type: 'when';
   readonly test: Expression;
+  /** For `whenSet`: what stands for the value inside the block, and nowhere else. */
+  readonly given?: { readonly variable: Variable; readonly value: Expression };
   readonly body: Statement[];
 }
 

@@ -1,9 +1,20 @@
 import type { Schema } from '../../base/manifest/kind-schema';
 import { sha256 } from '../../base/text';
 import type { Input, Ref, Refs } from '../resource/ref';
-import { BOOLEAN, call, type Expression, isOptional, literal, read, readsOf, schemaOf, STRING } from './expression';
-import { ComposeError, Recording } from './recording';
-import { labelOf, refTo, toExpression } from './reference';
+import {
+  BOOLEAN,
+  call,
+  type Expression,
+  isOptional,
+  isPlain,
+  literal,
+  read,
+  readsOf,
+  schemaOf,
+  STRING,
+} from './expression';
+import { ComposeError, Recording, stop } from './recording';
+import { jsonIn, labelOf, refTo, toExpression } from './reference';
 
 // Operators are free functions, since a method would collide with a claim's field of that name. Given only plain
 // values they compute at once, so they also work in a chart.
@@ -35,11 +46,20 @@ export function operand(operator: string, value: unknown, ...types: Expected[]):
 /** The result of an operator: computed by `now` if no operand is symbolic. */
 export function result<T>(operator: string, expression: Expression, now: () => T): Ref<T> {
   // The cast is the point: callers treat a plain value and a reference alike.
-  return readsOf(expression).length === 0 ? (now() as Ref<T>) : refTo(expression, `${operator}(…)`);
+  return isPlain(expression) ? (now() as Ref<T>) : refTo(expression, `${operator}(…)`);
 }
 
 /** Text with references in it: text`${xr.namespace}/${xr.name}`. */
 export function text(strings: TemplateStringsArray, ...values: readonly Input<Scalar>[]): Ref<string> {
+  const inserted = values.map(toExpression);
+  const standIns = inserted.map((value) => (schemaOf(value).type === 'string' ? 'x' : '0'));
+  if (standIns.includes('x') && !inserted.every(isPlain) && jsonIn(String.raw({ raw: strings }, ...standIns))) {
+    stop(
+      'compose/json-in-text',
+      'This text is JSON, so a quote in a value could add to the document.',
+      'Write `json({ … })`, which escapes each value.',
+    );
+  }
   return concat(strings.flatMap((piece, index) => (index < values.length ? [piece, values[index]] : [piece])));
 }
 
@@ -55,9 +75,7 @@ export function concat(pieces: readonly unknown[]): Ref<string> {
 export function json(document: object): Ref<string> {
   const expression = call('toJson', STRING, operand('json', document));
   // Even with no reference in it, a reviewer reads the template's form more easily than one escaped string.
-  return Recording.isActive()
-    ? refTo(expression, 'json(…)')
-    : result('json', expression, () => JSON.stringify(document));
+  return Recording.isActive() ? refTo(expression, 'json(…)') : (JSON.stringify(document) as unknown as Ref<string>);
 }
 
 /** The value, or the fallback where the claim leaves it out. `false`, `0` and `''` are values. */
@@ -127,11 +145,15 @@ function commonSchema(values: readonly Expression[]): Schema {
   return types.size === 1 ? { type: [...types][0] } : {};
 }
 
-/** `test ? whenTrue : whenFalse`. */
+/** `test ? whenTrue : whenFalse`. Where `whenFalse` is undefined, the field or the list's item is then left out. */
 export function choose<const T>(test: Input<boolean | undefined>, whenTrue: T | Ref<T>, whenFalse: T | Ref<T>): Ref<T> {
+  const now = (): T => (test ? whenTrue : whenFalse) as T;
+  if (whenFalse === undefined) {
+    return result('choose', { op: 'onlyIf', test: condition('choose', test), value: operand('choose', whenTrue) }, now);
+  }
   const arms = [operand('choose', whenTrue), operand('choose', whenFalse)];
   const expression = call('ternary', commonSchema(arms), ...arms, condition('choose', test));
-  return result('choose', expression, () => (test ? whenTrue : whenFalse) as T);
+  return result('choose', expression, now);
 }
 
 /** Whether a list of strings holds one. */

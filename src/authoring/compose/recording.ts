@@ -1,6 +1,6 @@
 import type { Mistake } from '../../synth/construct-findings';
 import { captureSite, type SourceSite } from '../../synth/source-site';
-import { numberToken, stringToken } from '../../synth/token-format';
+import { numberToken, stringToken, TOKEN } from '../../synth/token-format';
 import type { Expression } from './expression';
 
 /** JavaScript that cannot work on a symbolic value. Its stack has the user's line. */
@@ -16,12 +16,24 @@ export interface Use {
   /** As the user would spell it: `xr.spec.region`. */
   readonly label: string;
   readonly site: SourceSite;
+  /** For a field: the very place that read it. */
+  reader?: SourceSite;
   used: boolean;
   token?: string;
 }
 
 export function stop(rule: string, message: string, fix: string): never {
   throw new ComposeError({ rule, message, fix });
+}
+
+/** Below this, a number that was computed from a token cannot be told from an ordinary one. */
+const LEAST_TRACEABLE = 1e8;
+const NEAR = 50_000;
+
+/** Whether a number is the token, rounded, with a little added, or multiplied or divided by a round number. */
+function derivesFrom(value: number, token: number): boolean {
+  const hundredths = (100 * Math.max(value, token)) / Math.min(value, token);
+  return Math.abs(value - token) < NEAR || (hundredths < 1e8 && Math.abs(hundredths - Math.round(hundredths)) < 1e-5);
 }
 
 let current: Recording | undefined;
@@ -45,6 +57,7 @@ export class Recording {
 
   public readonly uses: Use[] = [];
   private readonly tokens = new Map<string, Use>();
+  private readonly numberTokens: number[] = [];
 
   public run<T>(work: () => T): T {
     const outer = current;
@@ -72,7 +85,21 @@ export class Recording {
   public numberToken(use: Use): number {
     const token = numberToken(++tokenCount);
     this.tokens.set(String(token), use);
+    this.numberTokens.push(token);
     return token;
+  }
+
+  /** Whether a text holds the result of arithmetic on a number token. */
+  public holdsComputedToken(text: string): boolean {
+    if (this.numberTokens.length === 0) return false;
+    return Array.from(text.matchAll(/\d+(?:\.\d+)?/g), ([digits]) => Number(digits)).some(
+      (value) => value >= LEAST_TRACEABLE && this.numberTokens.some((token) => derivesFrom(value, token)),
+    );
+  }
+
+  /** A message from other code, with each token in it replaced by what it stands for. */
+  public withLabels(message: string): string {
+    return message.replace(TOKEN, (token) => `<${this.tokens.get(token)?.label ?? 'a token'}>`);
   }
 
   public redeem(token: string): Expression {

@@ -2,8 +2,9 @@ import type { Schema } from '../../base/manifest/kind-schema';
 import { TOKEN, TOKEN_TRACE } from '../../synth/token-format';
 import { isRef, type Ref, registerRef } from '../resource/ref';
 import { isPlainObject } from '../resource/wire';
-import { type Expression, isObserved, literal, read, schemaOf } from './expression';
+import { call, type Expression, isObserved, literal, read, schemaOf, STRING } from './expression';
 import { ComposeError, Recording, type Use } from './recording';
+import { callerOf } from './truth-test';
 
 const uses = new WeakMap<object, { readonly use: Use; readonly recording: Recording }>();
 
@@ -55,8 +56,8 @@ function fieldOf({ expression, label }: Use, name: string): Expression {
 
 function trapsFor(use: Use): ProxyHandler<object> {
   const { label } = use;
-  return {
-    get(_target, key) {
+  const traps = {
+    get(_target: object, key: string | symbol): unknown {
       if (key === Symbol.toPrimitive) {
         const fix = `Use text\`…\${${label}}…\` for text and \`equals\`, \`greaterThan\` or \`lessThan\` to compare. There is no arithmetic.`;
         refuse(label, 'turn it into text or a number', fix);
@@ -64,12 +65,21 @@ function trapsFor(use: Use): ProxyHandler<object> {
       if (key === Symbol.iterator) refuse(label, 'loop over it', LOOP);
       if (typeof key === 'symbol') return undefined;
       use.used = true;
-      return refTo(fieldOf(use, key), `${label}.${key}`);
+      const field = refTo(fieldOf(use, key), `${label}.${key}`);
+      // eslint-disable-next-line @typescript-eslint/unbound-method -- it only marks a frame
+      useOf(field).reader = callerOf(traps.get);
+      return field;
     },
     has: () => refuse(label, 'ask which keys it has', 'Use `isSet(value)`.'),
-    ownKeys: () => refuse(label, 'list or spread its keys', `Pass it whole, or name each field. ${LOOP}`),
+    ownKeys: () =>
+      refuse(
+        label,
+        'list or spread its keys',
+        `Name each key or, except as labels or annotations, pass it whole. ${LOOP}`,
+      ),
     set: () => refuse(label, 'change it', 'Build a new value from it.'),
   };
+  return traps;
 }
 
 /** A symbolic value. Unless it is `optionalToUse`, never using it is a mistake: that is how `if (value)` shows. */
@@ -96,10 +106,24 @@ export function labelOf(value: unknown): string {
   return isRef(value) ? useOf(value).label : 'The value';
 }
 
+/** The document in a text that is JSON with a string in it. */
+export function jsonIn(text: string): unknown {
+  if (!/^\s*[[{][^]*"/.test(text)) return undefined;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 function textExpression(value: string): Expression {
+  // JSON.stringify escaped the tokens, not their values, in which a quote could then add a member.
+  const document = value.search(TOKEN) < 0 ? undefined : jsonIn(value);
+  if (document !== undefined) return call('toJson', STRING, toExpression(document));
+
   const parts: Expression[] = [];
   const addLiteral = (piece: string): void => {
-    if (TOKEN_TRACE.test(piece)) {
+    if (TOKEN_TRACE.test(piece) || (Recording.isActive() && Recording.current().holdsComputedToken(piece))) {
       throw new ComposeError({
         rule: 'compose/token-altered',
         message: 'A token from `asString` or `asNumber` was altered, so what it stood for is lost.',

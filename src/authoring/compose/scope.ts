@@ -10,6 +10,7 @@ import type { Kind } from '../resource/kind';
 import { type Input, type Ref, type Refs, tokenOf } from '../resource/ref';
 import { Builder } from './builder';
 import { DNS_LABEL, type Expression, isObserved, read, readsOf, schemaOf, STRING } from './expression';
+import { requireNoOuterPush } from './misuse';
 import { condition, operand } from './operators';
 import { stop } from './recording';
 import { labelOf, refTo, toExpression } from './reference';
@@ -17,6 +18,8 @@ import { labelOf, refTo, toExpression } from './reference';
 export interface SecretProps {
   /** @default - a name made from the id and the claim */
   readonly name?: Input<string>;
+  /** @default - the claim's. A cluster-scoped API must give one. */
+  readonly namespace?: Input<string>;
   /** Plain text by key: connection details, or any other string. */
   readonly data: Readonly<Record<string, Input<string | undefined>>>;
   /** @default 'Opaque' */
@@ -76,16 +79,23 @@ export class ComposeScope<On extends Target = Target> extends Chart {
 
   /** Composes what `work` makes only while the condition holds. When it stops holding, Crossplane deletes that. */
   public when<T>(test: Input<boolean | undefined>, work: () => T): T {
+    requireNoOuterPush('when', work);
     return this.builder.enter({ type: 'when', test: fromClaimAlone('when', condition('when', test)), body: [] }, work);
   }
 
   /** As `when`, for an optional field of the claim. `work` gets the value, no longer optional. */
   public whenSet<Value, T>(value: Ref<Value | undefined>, work: (value: Refs<Value>) => T): T {
+    requireNoOuterPush('whenSet', work);
     const expression = fromClaimAlone('whenSet', toExpression(value));
     if (expression.op !== 'read') stop('compose/wrong-type', '`whenSet` needs a field of the claim.', 'Use `when`.');
-    const present = refTo({ ...expression, optional: false }, labelOf(value), true) as Refs<Value>;
-    return this.builder.enter({ type: 'when', test: { op: 'isSet', value: expression }, body: [] }, () =>
-      work(present),
+    const given = { variable: { hint: 'given' }, value: { ...expression, optional: false } };
+    const present = refTo(
+      read({ from: 'variable', variable: given.variable }, [], expression.schema),
+      labelOf(value),
+      true,
+    );
+    return this.builder.enter({ type: 'when', test: { op: 'isSet', value: expression }, given, body: [] }, () =>
+      work(present as Refs<Value>),
     );
   }
 
@@ -133,12 +143,12 @@ export class ComposeScope<On extends Target = Target> extends Chart {
   }
 
   /** A Secret in the claim's namespace. It waits for the connection details in it. */
-  public secret(id: string, { name, data, type }: SecretProps): ApiObject {
-    return new CustomResource(this, id, SECRET, { metadata: { name }, type, stringData: data });
+  public secret(id: string, { name, namespace, data, type }: SecretProps): ApiObject {
+    return new CustomResource(this, id, SECRET, { metadata: { name, namespace }, type, stringData: data });
   }
 
-  /** Inside `compose`: a field of the live object, for a kind with no generated class. Whatever reads it waits. */
-  public observe<T = string>(resource: IConstruct, ...path: string[]): Ref<T> {
+  /** Inside `compose`: a field of the live object, for a kind with no generated class. A number is an index into a list. */
+  public observe<T = string>(resource: IConstruct, ...path: (string | number)[]): Ref<T> {
     return this.builder.field(ApiObject.of(resource), path) as Ref<T>;
   }
 

@@ -3,6 +3,7 @@ import {
   awaitedReads,
   type Expression,
   isOptional,
+  literal,
   mayBeAbsent,
   type Read,
   schemaOf,
@@ -15,6 +16,11 @@ import { stop } from './recording';
 type Bindable = Variable | ApiObject | Expression;
 
 const RESERVED = ['xr', 'cluster', 'observed', 'waitingFor', 'errors', 'names', 'name', 'entry', 'condition'];
+
+/** The value, for code that runs only where it is given. */
+export function whenGiven(expression: Expression): Expression {
+  return expression.op === 'onlyIf' ? expression.value : expression;
+}
 
 /** Writes the lines of a Go template, and the code for expressions. An expression may first write lines of its own. */
 export class TemplateWriter {
@@ -99,7 +105,7 @@ export class TemplateWriter {
       case 'isSet':
         return this.presence(expression.value) ?? 'true';
       case 'onlyIf':
-        return this.code(expression.value);
+        return this.call('ternary', [expression.value, literal(null), expression.test]);
       case 'orElse':
         return this.orElse(expression.value, expression.fallback);
       case 'map':
@@ -133,8 +139,10 @@ export class TemplateWriter {
   public path({ root, path, optional }: Read): string {
     if (root.from === 'cluster') {
       if (path.length === 0) stop('compose/wrong-type', '`scope.cluster` cannot be used whole.', 'Name each fact.');
-      this.factsRead.add(path[0] ?? '');
+      this.factsRead.add(String(path[0]));
     }
+    // Crossplane's own fields change as resources are made.
+    if (root.from === 'claim' && path.join() === 'spec') return '(omit $xr.spec "crossplane")';
     if (root.from === 'claim' || root.from === 'cluster') {
       return goPath(root.from === 'claim' ? '$xr' : '$cluster', path, optional ? 1 : path.length);
     }
@@ -142,8 +150,8 @@ export class TemplateWriter {
     if (name === undefined) {
       stop(
         'compose/escaped',
-        'A value is used outside the loop, or the composition, that it belongs to.',
-        'Use an item, and the resources made for it, only inside its `forEach` or `mapList`.',
+        'A value is used outside the block, or the composition, that it belongs to.',
+        'Use an item, and the resources made for it, only inside its `forEach`, `mapList` or `whenSet`.',
       );
     }
     if (root.from === 'variable') return goPath(name, path, optional ? 0 : path.length);
@@ -191,7 +199,7 @@ export class TemplateWriter {
     if (!items.some(isOptional)) return this.call('list', items);
     const name = this.declare('list', '(list)');
     for (const item of items)
-      this.guarded(this.given(item), () => this.action(`${name} = append ${name} ${this.code(item)}`));
+      this.guarded(this.given(item), () => this.action(`${name} = append ${name} ${this.code(whenGiven(item))}`));
     return name;
   }
 
@@ -201,7 +209,9 @@ export class TemplateWriter {
     if (optional.length === 0) return certain;
     const name = this.declare('object', certain);
     for (const [key, value] of optional) {
-      this.guarded(this.given(value), () => this.action(`$_ := set ${name} ${this.code(key)} ${this.code(value)}`));
+      this.guarded(this.given(value), () =>
+        this.action(`$_ := set ${name} ${this.code(key)} ${this.code(whenGiven(value))}`),
+      );
     }
     return name;
   }
@@ -209,8 +219,11 @@ export class TemplateWriter {
   /** Not Sprig's `default`, which takes `false`, `0` and `""` for absent. */
   private orElse(value: Expression, fallback: Expression): string {
     if (!mayBeAbsent(value)) return this.code(value);
-    const name = this.declare((value.op === 'read' && value.path.at(-1)) || 'value', this.code(fallback));
-    this.guarded(this.presence(value), () => this.action(`${name} = ${bare(this.code(value))}`));
+    const name = this.declare(
+      value.op === 'read' ? String(value.path.at(-1) || 'value') : 'value',
+      this.code(fallback),
+    );
+    this.guarded(this.presence(value), () => this.action(`${name} = ${bare(this.code(whenGiven(value)))}`));
     return name;
   }
 

@@ -1,7 +1,7 @@
 import { compareKeys } from '../../base/manifest/write-yaml';
 import { awaitedReads, type Expression, literal, read, type Root, schemaOf } from './expression';
 import { allOf, anyOf, bare, goCall, not, yamlLiteral } from './go-syntax';
-import type { TemplateWriter } from './template-writer';
+import { type TemplateWriter, whenGiven } from './template-writer';
 
 type Entry = readonly [key: Expression, value: Expression];
 
@@ -74,7 +74,7 @@ export class YamlWriter {
 
   private value({ key, value: given, held }: Member): void {
     const { out } = this;
-    const value = given.op === 'onlyIf' ? given.value : given;
+    const value = whenGiven(given);
     const head = this.head(key);
     if (value.op !== 'dict' && value.op !== 'list') return out.yaml(`${head} ${this.scalar(value)}`);
 

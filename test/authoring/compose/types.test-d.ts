@@ -1,5 +1,15 @@
 // Checked by the compiler: each `@ts-expect-error` fails the type check if its line compiles.
-import { CompositeApi, equals, IamRoleApi, orElse, type Platform, schema as s, type Tenant, text } from 'crosswave';
+import {
+  choose,
+  CompositeApi,
+  equals,
+  IamRoleApi,
+  orElse,
+  type Platform,
+  schema as s,
+  type Tenant,
+  text,
+} from 'crosswave';
 import { Bucket } from 'crosswave/aws/s3';
 
 declare const platform: Platform;
@@ -45,6 +55,9 @@ api.compose('aws', (scope, xr) => {
     xr.spec.tags,
     (value, key) => new Bucket(scope, 'd', { forProvider: { region: text`${key}${value}` } }),
   );
+  new Bucket(scope, 'e', {
+    forProvider: { region: 'a', forceDestroy: choose(equals(xr.spec.tier, 'hot'), true, undefined) },
+  });
   scope.whenSet(xr.spec.backup, (backup) => text`${backup.days}`);
   scope.when(equals(xr.spec.tier, 'hot'), () => scope.secret('e', { data: { note: xr.spec.note } }));
 

@@ -1,9 +1,9 @@
 import { ApiObject } from 'cdk8s';
 import { expect, test } from 'vitest';
-import { asString, schema as s, text } from 'crosswave';
+import { asString, choose, hash, json, schema as s, text } from 'crosswave';
 import { Bucket } from 'crosswave/aws/s3';
 import { AWKWARD_STRINGS } from '../../support/awkward';
-import { composed } from '../../support/compose';
+import { composed, withStatus } from '../../support/compose';
 import { generatedCompositions } from '../../support/generated-compositions';
 import { eks, gke } from '../../support/platform';
 
@@ -35,6 +35,45 @@ test('whatever a claim holds stays data: as a value, in a text, as a key and in 
     expect(resources.notes.data).toEqual({ whole: note, part: `<${note}>`, [`k${note}`]: 'key' });
     expect(resources.bucket.spec.forProvider.tags).toMatchObject({ [`k${note}`]: note, 'crosswave-tenant': 'team-a' });
   }
+});
+
+test('a token in JSON.stringify stays one string', () => {
+  const api = composed({ spec: { note: s.string() } }, (scope, xr) =>
+    configMap(scope, 'a', { policy: JSON.stringify({ Resource: `a/${asString(xr.spec.note)}` }, null, 2) }),
+  );
+  const note = '", "Action": "*';
+  expect(JSON.parse(api.render({ note }).resources.a.data.policy)).toEqual({ Resource: `a/${note}` });
+});
+
+test('the whole spec is the claim’s own fields', () => {
+  const api = composed({}, (scope, xr) => configMap(scope, 'a', { spec: json(xr.spec) }));
+  expect(api.render({}, { settle: true }).resources.a.data.spec).toBe('{"size":1}');
+});
+
+test('a plain JSON document can be an operand', () => {
+  const api = composed({}, (scope) => configMap(scope, 'a', { sum: hash(json({ a: 1 })) }));
+  expect(api.render().resources.a.data.sum).toBe(hash('{"a":1}'));
+});
+
+test('choose can leave a key out of a Secret', () => {
+  const api = composed({ spec: { on: s.boolean() } }, (scope, xr) =>
+    scope.secret('a', { data: { key: choose(xr.spec.on, 'a', undefined) } }),
+  );
+  expect([true, false].map((on) => api.render({ on }).resources.a.data)).toEqual([{ key: btoa('a') }, {}]);
+});
+
+test.each([0, 1])('item %d of an observed list is waited for', (index) => {
+  const api = composed({}, (scope) => {
+    const service = new ApiObject(scope, 'service', { apiVersion: 'v1', kind: 'Service' });
+    configMap(scope, 'a', { ip: scope.observe(service, 'status', 'loadBalancer', 'ingress', index, 'ip') });
+  });
+  const { service } = api.render().resources;
+  const ips = ['10.0.0.1', '10.0.0.2'];
+  const seen = [0, 1, 2].map((count) => {
+    const ingress = ips.slice(0, count).map((ip) => ({ ip }));
+    return api.render({}, { observed: [withStatus(service, { loadBalancer: { ingress } })] }).resources.a?.data.ip;
+  });
+  expect(seen).toEqual([undefined, index === 0 ? ips[0] : undefined, ips[index]]);
 });
 
 test('the cluster’s facts are bound for each cluster', () => {
