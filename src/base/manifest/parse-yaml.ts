@@ -115,6 +115,7 @@ function explain(reason: string, textSoFar: readonly string[]): string {
   if (textSoFar.some((line) => line.startsWith('```'))) return 'it holds a Markdown code fence';
   if (textSoFar.slice(-2).some((line) => /^ *\u00a0|[:-]\u00a0/.test(line)))
     return 'a no-break space stands where a space should';
+  if (textSoFar.some((line) => /\r./.test(line))) return 'its lines end in CR alone; save it with LF or CRLF';
   if (reason.includes('alias')) return 'a value that starts with "*" is an alias, and no anchor has its name';
   if (/\btag\b/.test(reason)) return 'a value that starts with "!" is a tag, and this one is not valid';
   if (reason.includes('null byte')) return 'it holds NUL bytes, as a file saved as UTF-16 does; save it as UTF-8';

@@ -105,6 +105,7 @@ test.each([
 test.each([
   ['code fence', `\`\`\`yaml\n${MAP}\`\`\`\n`],
   ['no-break space', MAP.replace(': ', ':\u00a0')],
+  ['CR alone', `${MAP}---\n${MAP}`.replaceAll('\n', '\r')],
   ['UTF-16', Buffer.from(MAP, 'utf16le').toString()],
 ])('names a %s as the cause', (cause, text) => {
   expect(parseManifests(text, 'a.yaml').findings).toMatchObject([{ message: expect.stringContaining(cause) }]);
