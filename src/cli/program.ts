@@ -4,6 +4,7 @@ import { define as audit } from './commands/audit/define';
 import { define as check } from './commands/check/define';
 import { define as importTypes } from './commands/import/define';
 import { define as init } from './commands/init/define';
+import { define as migrate } from './commands/migrate/define';
 import { define as plan } from './commands/plan/define';
 import { define as render } from './commands/render/define';
 import { define as synth } from './commands/synth/define';
@@ -14,7 +15,7 @@ export function createProgram(): Command {
     .option('--debug', 'print stack traces')
     .showHelpAfterError('(add --help for usage)')
     .exitOverride();
-  for (const define of [init, synth, check, render, plan, audit, importTypes]) define(program);
+  for (const define of [init, synth, check, render, plan, audit, migrate, importTypes]) define(program);
   return program;
 }
 

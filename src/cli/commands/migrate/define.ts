@@ -1,0 +1,15 @@
+import { action, type DefineCommand, formatOption } from '../../command';
+import type * as Run from './run';
+
+export const define: DefineCommand = (program) => {
+  program
+    .command('migrate')
+    .description('Turn Crossplane v1 manifests into v2 ones, in steps that lose no cloud resource.')
+    .usage('<path...> --out <folder> [options]')
+    .argument('[path...]', 'files or folders, which are never changed; - for standard input')
+    .option('--out <folder>', 'a new or empty folder for the result')
+    .option('--export <path...>', 'the output of "kubectl get composite,managed -o yaml"')
+    .option('--with <path...>', 'CRDs and imports folders, for kinds beyond the pinned releases')
+    .addOption(formatOption())
+    .action(action((paths: string[], options: Run.Options) => (require('./run') as typeof Run).run(paths, options)));
+};

@@ -1,0 +1,65 @@
+import { posix } from 'node:path';
+import type { CheckResult } from '../../../analysis/check';
+import { summaryOf as checkSummary } from '../../../analysis/check/reports';
+import { groupBy } from '../../../analysis/gitops/collections';
+import type { Migration, Step } from '../../../analysis/migrate';
+import { hasErrors, summarizeFindings } from '../../../base/manifest/finding';
+import { describeRef } from '../../../base/manifest/object';
+import { count } from '../../../base/text';
+import { colors, printFindings } from '../../print';
+import { printable } from '../plan/outline';
+import { asText } from '../plan/text';
+
+/** With the paths that the files have now that they are written. */
+function checkOf({ check, steps, input, result }: Migration, out: string): CheckResult {
+  const folder = posix.join(out, steps.at(-1)?.folder ?? posix.relative(input.shown('.'), result.shown('.')));
+  return { ...check, findings: check.findings.map((each) => ({ ...each, file: each.file && posix.join(folder, each.file) })) };
+}
+
+export function asJson(migration: Migration, out: string): object {
+  const { steps, compositions, upgradePath, findings, complete } = migration;
+  return {
+    complete,
+    steps: steps.map(({ tree: _tree, ...step }) => ({ ...step, folder: posix.join(out, step.folder) })),
+    compositions,
+    upgradePath,
+    findings,
+    check: checkOf(migration, out),
+  };
+}
+
+function printStep({ name, folder, on, does, waitFor, edits, plan }: Step, index: number, out: string): void {
+  const byObject = groupBy(edits, ({ file, object }) => `${file}: ${describeRef(object)}`);
+  const lines = Array.from(byObject, ([subject, own]) => printable(`${subject} ${own.map(({ what }) => what).join(', and ')}`));
+  // The fields are in the folders, and in --format json.
+  const brief = { ...plan, changes: plan.changes.map((change) => ({ ...change, fields: [] })) };
+  const body = [does, lines.join('\n'), asText(brief, colors), `Before you go on: ${waitFor}`].join('\n\n');
+  console.log(colors.bold(`Step ${index + 1}, ${name}: commit ${posix.join(out, folder, '/')} on Crossplane ${on}`));
+  console.log(`${body.replace(/^(?=.)/gm, '  ')}\n`);
+}
+
+export function printMigration(migration: Migration, out: string): void {
+  const { steps, compositions, upgradePath, findings } = migration;
+  const onV1 = steps.filter(({ on }) => on === 'v1');
+  if (steps.length === 0) console.log(`Nothing was changed: ${out} is a copy of the input.\n`);
+  onV1.forEach((step, index) => printStep(step, index, out));
+  console.log(colors.bold(`Upgrade Crossplane: ${upgradePath.join(' → ')}`));
+  console.log('  One minor release at a time, each at its latest patch. The steps on v1 come before v2.0.\n');
+  steps.slice(onV1.length).forEach((step, index) => printStep(step, onV1.length + index, out));
+
+  const check = checkOf(migration, out);
+  console.log(colors.bold('Check of the result\n'));
+  printFindings(check.findings);
+  console.log(`${checkSummary(check).join('\n')}\n`);
+  if (findings.length > 0) console.log(colors.bold('Left for you\n'));
+  printFindings(findings);
+
+  const { found, converted, trials } = compositions;
+  if (found > 0) {
+    const proof = converted > 0 ? `, and compared old and new on ${count(trials, 'XR')}` : '';
+    console.log(`Converted ${converted} of ${count(found, 'Composition')} in mode Resources${proof}.`);
+  }
+  const inherited = hasErrors(check.findings) ? ' What check calls an error was in the input already.' : '';
+  const verdict = migration.complete ? `Nothing is destroyed, replaced or created twice.${inherited}` : colors.red('Mend the errors before you commit.');
+  console.log(`Wrote ${count(steps.length, 'step')} to ${out}. Migrate: ${summarizeFindings(findings)}. Check: ${summarizeFindings(check.findings)}.\n${verdict}`);
+}
