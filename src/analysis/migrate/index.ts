@@ -11,7 +11,8 @@ import { prepareForV2, upgradePath } from './v2';
 
 export type { Edit, MigrateOptions, Migration, Step } from './types';
 
-const STEP_FOLDER = /^(\d+-(?:name-resources|add-family|ready-for-v2|upgrade-providers|keep|adopt|take-control|remove-old))\//;
+const STEP_FOLDER =
+  /^(\d+-(?:name-resources|add-family|ready-for-v2|upgrade-providers|keep|adopt|take-control|remove-old))\//;
 
 /** Given the output of an earlier run, it goes on from the last step. */
 function latestIn(input: Tree): Tree {
@@ -47,11 +48,15 @@ export async function migrate(paths: readonly string[], options: MigrateOptions 
   const start = latestIn(input);
   const unreadable = start.read.findings.filter(({ severity }) => severity === 'error');
   if (start.manifests.length === 0 && !start.read.skipped.some(({ reason }) => reason === 'template')) {
-    requireReadable({ ...start.read, findings: unreadable.map((each) => ({ ...each, file: start.shown(each.file ?? '') })) });
+    requireReadable({
+      ...start.read,
+      findings: unreadable.map((each) => ({ ...each, file: start.shown(each.file ?? '') })),
+    });
     throw new InputError(`There is no manifest in ${paths.join(', ')}. Name the files or folders that hold your YAML.`);
   }
   const report = new Report(start);
-  for (const finding of unreadable) report.addFinding({ ...finding, message: `${finding.message} The file is copied as it is.` });
+  for (const finding of unreadable)
+    report.addFinding({ ...finding, message: `${finding.message} The file is copied as it is.` });
   const schemas = schemasWith(options.with ?? []);
   const exported = await Promise.resolve(readManifestsOrThrow(options.export ?? []).map(({ object }) => object));
 

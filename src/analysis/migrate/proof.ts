@@ -9,7 +9,9 @@ import type { Report } from './report';
 
 function filesOf(tree: Tree): Map<string, string> {
   const { broken } = tree;
-  return new Map([...tree.files].map(([path, { text = '' }]) => [path, broken.has(path) ? '' : text.replaceAll('\r\n', '\n')]));
+  return new Map(
+    [...tree.files].map(([path, { text = '' }]) => [path, broken.has(path) ? '' : text.replaceAll('\r\n', '\n')]),
+  );
 }
 
 /** What `crosswave plan` says about going from one tree to the next. */
@@ -18,14 +20,23 @@ export function planBetween(before: Tree, after: Tree): Plan {
   if (before !== after) planner.add({ base: filesOf(before), head: filesOf(after) });
   const flags = [...planner.flags, ...planner.owners.flag()];
   const changes = closed(planner.changes, new Set());
-  return { changes, flags, steps: planner.steps, notes: [], blocked: changes.some(({ approval }) => approval === 'needed') };
+  return {
+    changes,
+    flags,
+    steps: planner.steps,
+    notes: [],
+    blocked: changes.some(({ approval }) => approval === 'needed'),
+  };
 }
 
 /** A new managed resource must adopt what exists: by name, and unable to create. */
 function mayDuplicate({ action, fields }: Change): boolean {
   if (action !== 'create' || !fields.some(({ path }) => path.startsWith('spec.providerConfigRef.kind'))) return false;
   const policies = fields.find(({ path }) => path === 'spec.managementPolicies')?.after;
-  return JSON.stringify(policies) !== '["Observe"]' || !fields.some(({ path }) => path.includes('crossplane.io/external-name'));
+  return (
+    JSON.stringify(policies) !== '["Observe"]' ||
+    !fields.some(({ path }) => path.includes('crossplane.io/external-name'))
+  );
 }
 
 function dangerOf(change: Change): string | undefined {
@@ -44,12 +55,20 @@ export function judgePlan(step: string, plan: Plan, before: Tree, report: Report
     const { kind, name } = change.composedBy ?? change.object;
     const inFile = before.manifests.filter(({ file }) => file === change.file);
     const manifest = inFile.find(({ object }) => object.kind === kind && object.metadata?.name === name) ?? inFile[0];
-    const problem = { rule: 'not-proved', message: `For ${describeRef(change.object)}, the plan of step ${step} ${danger}`, fix } as const;
+    const problem = {
+      rule: 'not-proved',
+      message: `For ${describeRef(change.object)}, the plan of step ${step} ${danger}`,
+      fix,
+    } as const;
     if (manifest) report.add(manifest, problem);
     else report.addAt(change.file, undefined, problem);
   }
   for (const { message } of plan.flags.filter(({ code }) => code === 'shared-resource')) {
-    report.addAt(undefined, undefined, { rule: 'not-proved', message: `The plan of step ${step} says: ${message}`, fix });
+    report.addAt(undefined, undefined, {
+      rule: 'not-proved',
+      message: `The plan of step ${step} says: ${message}`,
+      fix,
+    });
   }
 }
 
@@ -57,12 +76,17 @@ export function judgePlan(step: string, plan: Plan, before: Tree, report: Report
 const BLOCKS_V2 = /^(?:legacy|package)\//;
 
 /** An error that the input had already, such as a key in a Secret, is shown, but is no failure of the migration. */
-export function checkResult(input: Tree, result: Tree, references?: readonly string[]): { check: CheckResult; isClean: boolean } {
+export function checkResult(
+  input: Tree,
+  result: Tree,
+  references?: readonly string[],
+): { check: CheckResult; isClean: boolean } {
   const checked = (tree: Tree): CheckResult => checkManifests(tree.read, { with: references }, ['.']);
   const keyOf = ({ rule, file, object, message }: Finding): string => JSON.stringify([rule, file, object, message]);
   const check = checked(result);
   const errors = check.findings.filter(({ severity }) => severity === 'error');
-  if (errors.length === 0 || errors.some(({ rule }) => BLOCKS_V2.test(rule))) return { check, isClean: errors.length === 0 };
+  if (errors.length === 0 || errors.some(({ rule }) => BLOCKS_V2.test(rule)))
+    return { check, isClean: errors.length === 0 };
   const old = new Set((input === result ? check : checked(input)).findings.map(keyOf));
   return { check, isClean: errors.every((error) => old.has(keyOf(error))) };
 }

@@ -36,7 +36,8 @@ export class Report {
   }
 
   public get findings(): Finding[] {
-    const byPlace = (a: Finding, b: Finding): number => compareText(a.file ?? '', b.file ?? '') || (a.line ?? 0) - (b.line ?? 0);
+    const byPlace = (a: Finding, b: Finding): number =>
+      compareText(a.file ?? '', b.file ?? '') || (a.line ?? 0) - (b.line ?? 0);
     return [...this.found.values()].sort(byPlace);
   }
 
@@ -44,13 +45,23 @@ export class Report {
     const original = this.originals.get(keyOf(manifest));
     const wasMoved = field[1] === 'pipeline' && original && valueAt(original.object, 'spec', 'pipeline') == null;
     const path = wasMoved ? ['spec', ...field.slice(4)] : field;
-    this.addAt(manifest.file, original?.lineOf(path), { rule, message, fix }, {
-      object: refOf(manifest.object),
-      field: formatFieldPath(path) || undefined,
-    });
+    this.addAt(
+      manifest.file,
+      original?.lineOf(path),
+      { rule, message, fix },
+      {
+        object: refOf(manifest.object),
+        field: formatFieldPath(path) || undefined,
+      },
+    );
   }
 
-  public addAt(file: string | undefined, line: number | undefined, { rule, message, fix }: Problem, more: Partial<Finding> = {}): void {
+  public addAt(
+    file: string | undefined,
+    line: number | undefined,
+    { rule, message, fix }: Problem,
+    more: Partial<Finding> = {},
+  ): void {
     this.addFinding({ rule: `migrate/${rule}`, severity: SEVERITIES[rule], message, fix, file, line, ...more });
   }
 

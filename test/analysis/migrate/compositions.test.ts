@@ -10,7 +10,12 @@ const FIELDS = {
   list: { type: 'array', items: { type: 'string' } },
   tags: { type: 'object', additionalProperties: { type: 'string' } },
 };
-const CLAIM = claim('invoices', { text: 'Eu-West', size: 2_000_000, list: ['a', 'b'], tags: { team: 'a', tier: 'new' } });
+const CLAIM = claim('invoices', {
+  text: 'Eu-West',
+  size: 2_000_000,
+  list: ['a', 'b'],
+  tags: { team: 'a', tier: 'new' },
+});
 const base = (spec: object = {}) => ({ apiVersion: 'example.com/v1', kind: 'Thing', spec });
 const CONFIG = {
   apiVersion: 'apiextensions.crossplane.io/v1alpha1',
@@ -20,7 +25,12 @@ const CONFIG = {
 };
 
 async function composed(resource: object, more: object = {}) {
-  const migration = await migrated([xrd(FIELDS), composition([{ name: 'thing', base: base(), ...resource }], more), CLAIM, CONFIG]);
+  const migration = await migrated([
+    xrd(FIELDS),
+    composition([{ name: 'thing', base: base(), ...resource }], more),
+    CLAIM,
+    CONFIG,
+  ]);
   expect(migration.compositions).toMatchObject({ found: 1, converted: 1 });
   const result = render({ xr: CLAIM, from: objectsOf(migration), settle: true });
   return { migration, result, spec: result.resources.thing?.spec as any };
@@ -34,8 +44,18 @@ describe('a transform gives what it gave on v1', () => {
   const cases: [string, string, object[], unknown][] = [
     ['map', 'text', [{ type: 'map', map: { 'Eu-West': 'dublin' } }], 'dublin'],
     ['match, with no pattern type', 'text', [fixed('yes')], 'yes'],
-    ['match by regexp', 'text', [{ type: 'match', match: { patterns: [{ type: 'regexp', regexp: '^Eu', result: 1 }] } }], 1],
-    ['match with a fallback', 'text', [{ type: 'match', match: { patterns: [{ literal: 'x', result: 1 }], fallbackTo: 'Input' } }], 'Eu-West'],
+    [
+      'match by regexp',
+      'text',
+      [{ type: 'match', match: { patterns: [{ type: 'regexp', regexp: '^Eu', result: 1 }] } }],
+      1,
+    ],
+    [
+      'match with a fallback',
+      'text',
+      [{ type: 'match', match: { patterns: [{ literal: 'x', result: 1 }], fallbackTo: 'Input' } }],
+      'Eu-West',
+    ],
     ['math, with no type', 'size', [{ type: 'math', math: { multiply: 2 } }], 4_000_000],
     ['ClampMin', 'size', [{ type: 'math', math: { type: 'ClampMin', clampMin: 3_000_000 } }], 3_000_000],
     ['ClampMax', 'size', [{ type: 'math', math: { type: 'ClampMax', clampMax: 5 } }], 5],
@@ -66,7 +86,11 @@ describe('a transform gives what it gave on v1', () => {
   ];
 
   test('each kind of transform', async () => {
-    const patches = cases.map(([name, from, transforms]) => ({ fromFieldPath: `spec.${from}`, toFieldPath: `spec[${name}]`, transforms }));
+    const patches = cases.map(([name, from, transforms]) => ({
+      fromFieldPath: `spec.${from}`,
+      toFieldPath: `spec[${name}]`,
+      transforms,
+    }));
     const { spec, migration } = await composed({ patches });
     expect(spec).toEqual(Object.fromEntries(cases.map(([name, , , value]) => [name, value])));
     expect(migration.compositions.trials).toBeGreaterThan(0);
@@ -82,7 +106,11 @@ test('each type of patch, and the environment', async () => {
   });
   const patches = [
     { type: 'PatchSet', patchSetName: 'common' },
-    { type: 'CombineFromComposite', combine: combine('%s-%03d-%[2]v', 'spec.text', 'spec.size'), toFieldPath: 'spec.combined' },
+    {
+      type: 'CombineFromComposite',
+      combine: combine('%s-%03d-%[2]v', 'spec.text', 'spec.size'),
+      toFieldPath: 'spec.combined',
+    },
     { type: 'FromEnvironmentFieldPath', fromFieldPath: 'zone', toFieldPath: 'spec.zone' },
     { type: 'CombineFromEnvironment', combine: combine('%s/%s', 'fallback', 'copied'), toFieldPath: 'spec.place' },
     { type: 'ToCompositeFieldPath', fromFieldPath: 'spec.text', toFieldPath: 'status.text' },
@@ -102,15 +130,26 @@ test('each type of patch, and the environment', async () => {
       },
     },
   );
-  expect(spec).toEqual({ text: 'Eu-West', combined: 'Eu-West-2000000-2000000', zone: 'z1', place: 'none/Eu-West', round: 'Eu-West Eu-West?' });
+  expect(spec).toEqual({
+    text: 'Eu-West',
+    combined: 'Eu-West-2000000-2000000',
+    zone: 'z1',
+    place: 'none/Eu-West',
+    round: 'Eu-West Eu-West?',
+  });
   expect(result.xr.status).toMatchObject({ text: 'Eu-West', zone: 'z1!' });
-  expect(objectsOf(migration, 'Function').map(({ metadata }) => metadata.name)).toEqual(['function-environment-configs', 'function-patch-and-transform']);
+  expect(objectsOf(migration, 'Function').map(({ metadata }) => metadata.name)).toEqual([
+    'function-environment-configs',
+    'function-patch-and-transform',
+  ]);
   expect(objectsOf(migration, 'EnvironmentConfig')[0].apiVersion).toBe('apiextensions.crossplane.io/v1beta1');
 });
 
 test('default data still applies where no EnvironmentConfig is named', async () => {
   const patches = [{ type: 'FromEnvironmentFieldPath', fromFieldPath: 'tier', toFieldPath: 'spec.tier' }];
-  expect((await composed({ patches }, { environment: { defaultData: { tier: 'gold' } } })).spec).toEqual({ tier: 'gold' });
+  expect((await composed({ patches }, { environment: { defaultData: { tier: 'gold' } } })).spec).toEqual({
+    tier: 'gold',
+  });
 });
 
 test.each([
@@ -126,21 +165,35 @@ test.each([
 });
 
 test('connection details and readiness checks get what v1 inferred', async () => {
-  const checks = [{ type: 'None' }, { type: 'NonEmpty', fieldPath: 'spec.a' }, { type: 'MatchString', fieldPath: 'spec.a', matchString: 'b' }];
+  const checks = [
+    { type: 'None' },
+    { type: 'NonEmpty', fieldPath: 'spec.a' },
+    { type: 'MatchString', fieldPath: 'spec.a', matchString: 'b' },
+  ];
   const { migration, result } = await composed({
     base: base({ a: 'b' }),
-    connectionDetails: [{ fromConnectionSecretKey: 'password' }, { name: 'port', value: '1' }, { name: 'a', fromFieldPath: 'spec.a' }],
+    connectionDetails: [
+      { fromConnectionSecretKey: 'password' },
+      { name: 'port', value: '1' },
+      { name: 'a', fromFieldPath: 'spec.a' },
+    ],
     readinessChecks: [...checks, { type: 'MatchCondition', matchCondition: {} }],
   });
   expect(objectsOf(migration, 'Composition')[0].spec.pipeline[0].input.resources[0]).toMatchObject({
-    connectionDetails: [{ name: 'password', type: 'FromConnectionSecretKey' }, { type: 'FromValue' }, { type: 'FromFieldPath' }],
+    connectionDetails: [
+      { name: 'password', type: 'FromConnectionSecretKey' },
+      { type: 'FromValue' },
+      { type: 'FromFieldPath' },
+    ],
     readinessChecks: [...checks, { matchCondition: { type: 'Ready', status: 'True' } }],
   });
   expect(result.ready).toBe(true);
 });
 
 test('what v1 ignored does not start to take effect', async () => {
-  const patches = [{ fromFieldPath: 'spec.text', toFieldPath: 'metadata.labels.a', typo: 1, policy: { toFieldPath: 'MergeObjects' } }];
+  const patches = [
+    { fromFieldPath: 'spec.text', toFieldPath: 'metadata.labels.a', typo: 1, policy: { toFieldPath: 'MergeObjects' } },
+  ];
   const { migration, result } = await composed({ base: { ...base(), metadata: { name: 'shared-by-all' } }, patches });
   expect(result.resources.thing?.metadata?.name).toMatch(/^invoices-/);
   expect(rulesOf(migration)).toEqual(['had-no-effect', 'had-no-effect', 'had-no-effect']);
@@ -157,26 +210,40 @@ test('unnamed resources are named in a step of their own, and the pipeline keeps
     xrd(),
     composition(old.spec.resources.map((each, index) => ({ name: names[index], ...each }))),
   ]);
-  expect(objectsOf(migration, 'Composition')[0].spec.pipeline[0].input.resources.map(({ name }: any) => name)).toEqual(names);
+  expect(objectsOf(migration, 'Composition')[0].spec.pipeline[0].input.resources.map(({ name }: any) => name)).toEqual(
+    names,
+  );
 });
 
 test.each([
   {
     given: 'a patch that reads what another writes to the spec of the XR',
-    patches: [{ type: 'ToCompositeFieldPath', fromFieldPath: 'status.id', toFieldPath: 'spec.text' }, { fromFieldPath: 'spec.text' }],
+    patches: [
+      { type: 'ToCompositeFieldPath', fromFieldPath: 'status.id', toFieldPath: 'spec.text' },
+      { fromFieldPath: 'spec.text' },
+    ],
     says: 'another patch reads it',
   },
-  { given: 'a patch set that does not exist', patches: [{ type: 'PatchSet', patchSetName: 'gone' }], says: 'no patch set' },
+  {
+    given: 'a patch set that does not exist',
+    patches: [{ type: 'PatchSet', patchSetName: 'gone' }],
+    says: 'no patch set',
+  },
   {
     given: 'a format that would print another text',
-    patches: [{ fromFieldPath: 'spec.size', transforms: [{ type: 'string', string: { fmt: '%T' } }] }].map((patch) => ({ ...patch, fromFieldPath: 'spec.ratio' })),
+    patches: [{ fromFieldPath: 'spec.size', transforms: [{ type: 'string', string: { fmt: '%T' } }] }].map((patch) => ({
+      ...patch,
+      fromFieldPath: 'spec.ratio',
+    })),
     says: 'gets another spec.ratio',
   },
 ])('leaves a Composition as it is for $given', async ({ patches, says }) => {
   const old = composition([{ name: 'thing', base: base(), patches }]);
   const migration = await migrated([xrd({ ...FIELDS, ratio: { type: 'number' } }), old, claim('a', { ratio: 2 })]);
   expect(migration).toMatchObject({ complete: false, steps: [], compositions: { found: 1, converted: 0 } });
-  expect(migration.findings).toMatchObject([{ rule: 'migrate/not-converted', message: expect.stringContaining(says), line: expect.any(Number) }]);
+  expect(migration.findings).toMatchObject([
+    { rule: 'migrate/not-converted', message: expect.stringContaining(says), line: expect.any(Number) },
+  ]);
 });
 
 test('the comparison with v1 refuses a pipeline that only moves the resources', () => {
@@ -189,8 +256,14 @@ test('the comparison with v1 refuses a pipeline that only moves the resources', 
 
 test('a pipeline with the old environment gets a step for it', async () => {
   const step = { step: 'own', functionRef: { name: 'own' } };
-  const environment = { environmentConfigs: [{ type: 'Selector', selector: { matchLabels: [{ key: 'stage', valueFromFieldPath: 'spec.text' }] } }] };
-  const migration = await migrated([composition([], { resources: undefined, mode: 'Pipeline', pipeline: [step], environment })]);
+  const environment = {
+    environmentConfigs: [
+      { type: 'Selector', selector: { matchLabels: [{ key: 'stage', valueFromFieldPath: 'spec.text' }] } },
+    ],
+  };
+  const migration = await migrated([
+    composition([], { resources: undefined, mode: 'Pipeline', pipeline: [step], environment }),
+  ]);
   const { spec } = objectsOf(migration, 'Composition')[0];
   expect(spec.environment).toBeUndefined();
   expect(spec.pipeline).toMatchObject([{ input: { spec: environment } }, step]);

@@ -56,12 +56,42 @@ test.each([
   ['CRLF', 'a.yaml', COMPOSITION.replaceAll('\n', '\r\n'), /^(?:.*\r\n)+$/],
   ['a byte order mark', 'a.yaml', `\ufeff${COMPOSITION}`, /^\ufeff# Top/],
   ['no final newline', 'a.yml', COMPOSITION.trimEnd(), /# After a value/],
-  ['markers and empty documents', 'a.yaml', `---\n---\n${COMPOSITION}...\n---\n# Only this.\n`, /^---\n---\n# Top[^]*# Only this/],
-  ['a List', 'a.yaml', `apiVersion: v1\nkind: List\nitems:\n${indented(COMPOSITION)}  - {apiVersion: v1, kind: Secret, metadata: {name: a}} # Last.\n`, /# Above an item[^]*# Last/],
-  ['a typed list', 'a.json', JSON.stringify({ ...OBJECT, kind: 'CompositionList', spec: undefined, items: [{ metadata: OBJECT.metadata, spec: OBJECT.spec }] }), /^\{"/],
+  [
+    'markers and empty documents',
+    'a.yaml',
+    `---\n---\n${COMPOSITION}...\n---\n# Only this.\n`,
+    /^---\n---\n# Top[^]*# Only this/,
+  ],
+  [
+    'a List',
+    'a.yaml',
+    `apiVersion: v1\nkind: List\nitems:\n${indented(COMPOSITION)}  - {apiVersion: v1, kind: Secret, metadata: {name: a}} # Last.\n`,
+    /# Above an item[^]*# Last/,
+  ],
+  [
+    'a typed list',
+    'a.json',
+    JSON.stringify({
+      ...OBJECT,
+      kind: 'CompositionList',
+      spec: undefined,
+      items: [{ metadata: OBJECT.metadata, spec: OBJECT.spec }],
+    }),
+    /^\{"/,
+  ],
   ['JSON', 'a.json', JSON.stringify(OBJECT, undefined, '\t'), /^\{\n\t"apiVersion"/],
-  ['a stream of JSON', 'a.json', `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"a"}}\n${JSON.stringify(OBJECT)}`, /^\{.*\}\n\{.*\}\n$/],
-  ['a key that is set twice', 'a.yaml', COMPOSITION.replace('kind: Thing', 'kind: Lost\n        kind: Thing'), /# Beside/],
+  [
+    'a stream of JSON',
+    'a.json',
+    `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"a"}}\n${JSON.stringify(OBJECT)}`,
+    /^\{.*\}\n\{.*\}\n$/,
+  ],
+  [
+    'a key that is set twice',
+    'a.yaml',
+    COMPOSITION.replace('kind: Thing', 'kind: Lost\n        kind: Thing'),
+    /# Beside/,
+  ],
   ['a tag', 'a.yaml', COMPOSITION.replace('"no"', '!!str no'), /# Above an item\.\n +- name/],
 ])('reads and writes %s', async (_, file, text, shape) => {
   const [plain, migration] = await Promise.all([migrated({ 'a.yaml': COMPOSITION }), migrated({ [file]: text })]);
@@ -107,7 +137,8 @@ test('copies and reports what it cannot convert: a broken file, a Helm template,
     'broken.yaml': `${COMPOSITION}---\napiVersion: v1\nkind: [\n`,
     'chart/Chart.yaml': 'name: a\n',
     'chart/templates/a.yaml': COMPOSITION.replace("'store'", '{{ .Values.name }}'),
-    'overlay/kustomization.yaml': 'patches:\n  - target: {kind: Composition}\n    patch: |\n      - {op: remove, path: /spec/resources/0}\n',
+    'overlay/kustomization.yaml':
+      'patches:\n  - target: {kind: Composition}\n    patch: |\n      - {op: remove, path: /spec/resources/0}\n',
     'other.yaml': OTHER,
   };
   const migration = await migrated(files);
@@ -124,7 +155,12 @@ test('writes the same layout, with other files as they were, and never overwrite
   const before = readFiles(join(root, 'in'));
   const output = outputOf(await migrate([join(root, 'in/apis/a.yaml'), join(root, 'in/docs')]));
   writeFolder(join(root, 'out'), output);
-  expect(Object.keys(readFiles(join(root, 'out')))).toEqual(['apis/a.yaml', 'apis/function-patch-and-transform.yaml', 'docs/a.png', 'docs/run.sh']);
+  expect(Object.keys(readFiles(join(root, 'out')))).toEqual([
+    'apis/a.yaml',
+    'apis/function-patch-and-transform.yaml',
+    'docs/a.png',
+    'docs/run.sh',
+  ]);
   expect(readFileSync(join(root, 'out/docs/a.png'))).toEqual(picture);
   expect(statSync(join(root, 'out/docs/run.sh')).mode).toBe(statSync(join(root, 'in/docs/run.sh')).mode);
   expect(() => writeFolder(join(root, 'in'), output)).toThrow(/overwrites nothing/);

@@ -45,7 +45,12 @@ export function bucket(spec: object = {}, metadata?: object) {
 }
 
 export function provider(name: string, reference: string, spec: object = {}) {
-  return { apiVersion: 'pkg.crossplane.io/v1', kind: 'Provider', metadata: { name }, spec: { package: reference, ...spec } };
+  return {
+    apiVersion: 'pkg.crossplane.io/v1',
+    kind: 'Provider',
+    metadata: { name },
+    spec: { package: reference, ...spec },
+  };
 }
 
 export const providerConfig = {

@@ -33,7 +33,9 @@ export function setFirst(record: JsonRecord, fields: JsonRecord): void {
 
 /** Puts these fields where `key` stands, or else at the end. */
 export function replaceKey(record: JsonRecord, key: string, fields: JsonRecord): void {
-  const kept = Object.entries({ ...record, [key]: null }).filter(([each]) => each === key || !Object.hasOwn(fields, each));
+  const kept = Object.entries({ ...record, [key]: null }).filter(
+    ([each]) => each === key || !Object.hasOwn(fields, each),
+  );
   refill(
     record,
     kept.flatMap((entry) => (entry[0] === key ? Object.entries(fields) : [entry])),

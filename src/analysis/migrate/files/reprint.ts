@@ -25,13 +25,18 @@ const keyOf = ({ key }: yaml.Pair): string => (yaml.isScalar(key) ? String(value
 
 function newScalar(value: unknown): yaml.Scalar {
   const isText = typeof value === 'string';
-  const type = isText && value.includes('\n') ? 'BLOCK_LITERAL' : isText && yamlString(value) !== value && 'QUOTE_DOUBLE';
+  const type =
+    isText && value.includes('\n') ? 'BLOCK_LITERAL' : isText && yamlString(value) !== value && 'QUOTE_DOUBLE';
   return Object.assign(new yaml.Scalar(isText ? value : toYaml(value).trim()), { type: type || 'PLAIN' });
 }
 
 function withComments<Node extends yaml.Node>(node: Node, from: unknown): Node {
   if (!yaml.isNode(from)) return node;
-  return Object.assign(node, { comment: from.comment, commentBefore: from.commentBefore, spaceBefore: from.spaceBefore });
+  return Object.assign(node, {
+    comment: from.comment,
+    commentBefore: from.commentBefore,
+    spaceBefore: from.spaceBefore,
+  });
 }
 
 function commentsIn(document: yaml.Document): string[] {
@@ -89,7 +94,8 @@ class Builder {
     if (yaml.isMap(node)) node.items = this.pairsFor(value as JsonRecord, old, isCopy);
     else {
       const items = yaml.isSeq(old) ? old.items : [];
-      const scalarAt = (item: unknown, index: number): unknown => (typeof item === 'object' && item ? undefined : items[index]);
+      const scalarAt = (item: unknown, index: number): unknown =>
+        typeof item === 'object' && item ? undefined : items[index];
       node.items = (value as unknown[]).map((item, index) => this.build(item, scalarAt(item, index), isCopy));
     }
     node.flow = node.items.length === 0 || (yaml.isCollection(old) && old.flow && old.items.length > 0);
@@ -101,12 +107,14 @@ class Builder {
     const known = yaml.isMap(old) ? this.pairsOf(old) : new Map<string, yaml.Pair>();
     const merge = own.find(isMerge);
     const shared = this.keepsAliases && yaml.isAlias(merge?.value) ? this.anchored.get(merge.value.source) : undefined;
-    const merged = isRecord(shared) && Object.keys(shared).every((key) => Object.hasOwn(record, key)) ? shared : undefined;
+    const merged =
+      isRecord(shared) && Object.keys(shared).every((key) => Object.hasOwn(record, key)) ? shared : undefined;
     const written = new Set(own);
 
     // JavaScript puts keys that look like numbers first, so a map with the same keys goes by the old order.
     const keys = Object.keys(record).filter((key) => record[key] !== undefined);
-    const isReordered = keys.some((key) => /^\d+$/.test(key)) && keys.length === known.size && keys.every((key) => known.has(key));
+    const isReordered =
+      keys.some((key) => /^\d+$/.test(key)) && keys.length === known.size && keys.every((key) => known.has(key));
     const pairs = (isReordered ? [...known.keys()] : keys).flatMap((key) => {
       const value = record[key];
       const pair = known.get(key) ?? this.movedPair(key, value);

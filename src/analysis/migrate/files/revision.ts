@@ -25,8 +25,6 @@ function isList(value: unknown): value is KubeObject {
   return isKubeObject(value) && (value.kind === 'List' || (value.kind.endsWith('List') && Array.isArray(value.items)));
 }
 
-
-
 /** Writes the slots of one file back into its text. Documents that have none keep their bytes. */
 class FileWriter {
   private next = 0;
@@ -57,7 +55,9 @@ class FileWriter {
   /** Meets the objects in the order in which the reader listed them. */
   private replacements(value: unknown, path: FieldPath): unknown[] {
     if (isList(value)) {
-      const items = [value.items ?? []].flat().flatMap((item, index) => this.replacements(item, [...path, 'items', index]));
+      const items = [value.items ?? []]
+        .flat()
+        .flatMap((item, index) => this.replacements(item, [...path, 'items', index]));
       const list = { ...value, items };
       this.places.set(list, path);
       return [list];
@@ -81,7 +81,13 @@ class FileWriter {
     }
   }
 
-  private print(text: string, original: unknown, documents: readonly unknown[], newline: string, isFirst: boolean): string {
+  private print(
+    text: string,
+    original: unknown,
+    documents: readonly unknown[],
+    newline: string,
+    isFirst: boolean,
+  ): string {
     const source = text.replaceAll('\r\n', '\n');
     const lines = (each: string): string => each.replaceAll('\n', newline);
     if (/^\s*\{\s*"/.test(text)) {

@@ -1,4 +1,15 @@
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { InputError, messageOf } from '../../../base/errors';
 import type { Migration } from '../types';
@@ -8,7 +19,9 @@ import type { TreeFile } from './tree';
 export function outputOf({ input, steps }: Migration): Map<string, TreeFile> {
   if (steps.length === 0) return new Map(input.files);
   return new Map(
-    steps.flatMap(({ folder, tree }) => [...tree.files].map(([path, file]) => [folder ? `${folder}/${path}` : path, file] as const)),
+    steps.flatMap(({ folder, tree }) =>
+      [...tree.files].map(([path, file]) => [folder ? `${folder}/${path}` : path, file] as const),
+    ),
   );
 }
 

@@ -17,7 +17,10 @@ const STORE_REF = 'publishConnectionDetailsWithStoreConfigRef';
 const hasDefaultStore = (object: KubeObject): boolean => stringAt(object, 'spec', STORE_REF, 'name') === 'default';
 
 function hasOldFields(object: KubeObject): boolean {
-  return isResourcesMode(object) || ['resources', 'patchSets', 'environment'].some((key) => valueAt(object, 'spec', key) != null);
+  return (
+    isResourcesMode(object) ||
+    ['resources', 'patchSets', 'environment'].some((key) => valueAt(object, 'spec', key) != null)
+  );
 }
 
 /** A Composition that would not compose the same afterwards is reported and left as it is. */
@@ -42,7 +45,12 @@ export function convertCompositions(
     const flaw = input && errors.length === 0 ? equivalence.flawOf(manifest.object, input) : undefined;
     if (flaw) {
       const fix = 'Mend that on v1 and run migrate again, or write this pipeline by hand.';
-      errors.push({ rule: 'not-converted', field: ['spec', 'resources'], message: `It is left as it is. ${flaw}`, fix });
+      errors.push({
+        rule: 'not-converted',
+        field: ['spec', 'resources'],
+        message: `It is left as it is. ${flaw}`,
+        fix,
+      });
     }
     for (const problem of errors.length > 0 ? errors : conversion.problems) report.add(manifest, problem);
     if (errors.length > 0) continue;

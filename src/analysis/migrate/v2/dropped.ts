@@ -19,7 +19,8 @@ function* storeFields(value: unknown, path: FieldPath): Iterable<FieldPath> {
 }
 
 /** What v2 has dropped, as it looks in a file that is not plain YAML. */
-const OLD_IN_TEXT = /^[^#\n]*?(kind: *["']?ControllerConfig|controllerConfigRef|publishConnectionDetailsTo|mode: *["']?Resources|\/spec\/(?:resources|patchSets)\/)/m;
+const OLD_IN_TEXT =
+  /^[^#\n]*?(kind: *["']?ControllerConfig|controllerConfigRef|publishConnectionDetailsTo|mode: *["']?Resources|\/spec\/(?:resources|patchSets)\/)/m;
 const OLD_COMPOSITION = /^kind: *["']?Composition\b(?:(?!^---)[^])*?^ {2}(resources):/m;
 
 /** Reports what nothing in v2 replaces, and what is in files that cannot be converted. */
@@ -38,7 +39,9 @@ export function reportDropped(tree: Tree, report: Report): void {
   }
   for (const { file, reason } of tree.read.skipped) {
     const text = tree.files.get(file)?.text ?? '';
-    const isCandidate = ['template', 'patch', 'kustomization'].includes(reason) && /crossplane\.io|Composition|\/patches\/|\/base\//.test(text);
+    const isCandidate =
+      ['template', 'patch', 'kustomization'].includes(reason) &&
+      /crossplane\.io|Composition|\/patches\/|\/base\//.test(text);
     const match = isCandidate && (OLD_IN_TEXT.exec(text) ?? OLD_COMPOSITION.exec(text));
     if (!match) continue;
     report.addAt(file, text.slice(0, match.index + match[0].length).split('\n').length, {

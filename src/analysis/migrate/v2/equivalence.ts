@@ -1,4 +1,12 @@
-import { formatFieldPath, groupKindOf, isKubeObject, isRecord, type JsonRecord, type KubeObject, recordAt } from '../../../base/manifest/object';
+import {
+  formatFieldPath,
+  groupKindOf,
+  isKubeObject,
+  isRecord,
+  type JsonRecord,
+  type KubeObject,
+  recordAt,
+} from '../../../base/manifest/object';
 import { append } from '../../gitops/collections';
 import { canonical, differencesOf } from '../../plan/fields';
 import { admit, configure } from '../../render/composite';

@@ -18,7 +18,8 @@ const VERSIONS: Readonly<Record<string, string>> = {
   [ENVIRONMENT_CONFIGS]: 'v0.7.1',
 };
 
-const packageOf = ({ object }: Manifest): ReturnType<typeof parsePackage> => parsePackage(stringAt(object, 'spec', 'package') ?? '');
+const packageOf = ({ object }: Manifest): ReturnType<typeof parsePackage> =>
+  parsePackage(stringAt(object, 'spec', 'package') ?? '');
 
 /** Moves a package's tag up to `version`, unless it is there or beyond, or is pinned in another way. Says if it did. */
 export function raiseVersion(revision: Revision, manifest: Manifest, version: string): boolean {
@@ -56,7 +57,10 @@ export class Functions {
   public nameFor(composition: Manifest, name: string): string {
     // Crossplane names what it installs as a dependency after its repository.
     if (this.sourceOf(composition)) return `crossplane-contrib-${name}`;
-    const installed = this.clusters.get(composition)?.find((cluster) => cluster.get(name))?.get(name);
+    const installed = this.clusters
+      .get(composition)
+      ?.find((cluster) => cluster.get(name))
+      ?.get(name);
     return installed ? nameOf(installed.object) : name;
   }
 
@@ -66,7 +70,8 @@ export class Functions {
     if (source) return this.dependOn(source, name, version);
     const clusters = this.clusters.get(composition) ?? [];
     for (const installed of clusters.map((cluster) => cluster.get(name))) {
-      if (installed && this.isFirst(installed, name) && raiseVersion(this.revision, installed, version)) this.raised.add(name);
+      if (installed && this.isFirst(installed, name) && raiseVersion(this.revision, installed, version))
+        this.raised.add(name);
     }
     if (clusters.every((cluster) => cluster.has(name))) return;
     this.add(composition, name, {
@@ -95,7 +100,10 @@ export class Functions {
     );
     if (isListed || !this.isFirst(source, name)) return;
     const spec = mapAt(this.revision.edit(source, `depends on ${name}`), 'spec');
-    spec.dependsOn = [...listAt(spec, 'dependsOn'), { function: `${COMMUNITY_REPOSITORY}/${name}`, version: `>=${version}` }];
+    spec.dependsOn = [
+      ...listAt(spec, 'dependsOn'),
+      { function: `${COMMUNITY_REPOSITORY}/${name}`, version: `>=${version}` },
+    ];
   }
 
   private isFirst({ file, object }: Manifest, name: string): boolean {

@@ -23,7 +23,7 @@ function convertOthers(tree: Tree, report: Report): Revision {
   const revision = new Revision(tree);
   convertControllerConfigs(revision, report);
   qualifyPackages(revision, report);
-  
+
   return revision;
 }
 
@@ -55,7 +55,8 @@ export function prepareForV2(
   const others = convertOthers(retired, report);
   const result = others.result();
 
-  const first = withFamilies === named ? converted : convertCompositions(named, schemas, new Report(input)).revision.result();
+  const first =
+    withFamilies === named ? converted : convertCompositions(named, schemas, new Report(input)).revision.result();
   const steps: Proposal[] = [
     {
       name: 'name-resources',
@@ -70,7 +71,8 @@ export function prepareForV2(
       name: 'add-family',
       on: 'v1',
       does: 'Installs the provider family, inactive, so that the CRDs outlive the monolithic provider.',
-      waitFor: 'In "kubectl get providerrevisions" each new revision is Healthy and Inactive, and it is among the owners of its CRDs.',
+      waitFor:
+        'In "kubectl get providerrevisions" each new revision is Healthy and Inactive, and it is among the owners of its CRDs.',
       edits: adding.edits,
       tree: withFamilies,
       planned: [first, converted],

@@ -8,7 +8,8 @@ import type { Tree } from '../files/tree';
 import { nameOf, PROVIDER } from '../kinds';
 import type { Report } from '../report';
 
-const referenceOf = ({ object }: Manifest): ReturnType<typeof parsePackage> => parsePackage(stringAt(object, 'spec', 'package') ?? '');
+const referenceOf = ({ object }: Manifest): ReturnType<typeof parsePackage> =>
+  parsePackage(stringAt(object, 'spec', 'package') ?? '');
 
 /** Not crossplane-contrib/provider-aws: that is another provider, with other API groups, and has no family. */
 function cloudOfMonolith(manifest: Manifest): string | undefined {
@@ -36,15 +37,21 @@ export function addFamilies(tree: Tree, exported: readonly KubeObject[], report:
     const [cloud = '', reference] = [cloudOfMonolith(monolith), referenceOf(monolith)];
     if (!reference.tag) {
       const message = 'The monolithic provider has no tag, so the same release of its family cannot be named.';
-      report.add(monolith, { rule: 'not-converted', field: ['spec', 'package'], message, fix: 'Write the tag of the release that runs.' });
+      report.add(monolith, {
+        rule: 'not-converted',
+        field: ['spec', 'package'],
+        message,
+        fix: 'Write the tag of the release that runs.',
+      });
       continue;
     }
-    const services = used.get(cloud) ?? servicesIn([...tree.texts().values(), ...exported.map(({ apiVersion }) => apiVersion)], cloud);
+    const services =
+      used.get(cloud) ?? servicesIn([...tree.texts().values(), ...exported.map(({ apiVersion }) => apiVersion)], cloud);
     used.set(cloud, services);
     for (const name of [`provider-family-${cloud}`, ...services.map((service) => `provider-${cloud}-${service}`)]) {
       if (installed.has(`${monolith.file}\n${name}`)) continue;
       // The family takes over the monolith's comments.
- const member = name.includes('-family-') ? draftFrom(monolith) : (structuredClone(monolith.object) as Draft);
+      const member = name.includes('-family-') ? draftFrom(monolith) : (structuredClone(monolith.object) as Draft);
       const path = reference.path.replace(/[^/]+$/, name);
       // The family must have the name that Crossplane would install it under as a dependency.
       mapAt(member, 'metadata').name = path.replaceAll('/', '-');
@@ -73,7 +80,8 @@ export function retireMonoliths(tree: Tree): Revision {
     for (const member of tree.all(PROVIDER)) {
       const isWaiting = stringAt(member.object, 'spec', 'revisionActivationPolicy') === 'Manual';
       if (member.file !== monolith.file || !isWaiting || !isMember.test(referenceOf(member).name)) continue;
-      delete mapAt(revision.edit(member, `takes over from ${nameOf(monolith.object)}`), 'spec').revisionActivationPolicy;
+      delete mapAt(revision.edit(member, `takes over from ${nameOf(monolith.object)}`), 'spec')
+        .revisionActivationPolicy;
     }
   }
   return revision;

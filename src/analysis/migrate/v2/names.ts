@@ -10,7 +10,8 @@ export function isResourcesMode(composition: KubeObject): boolean {
   return mode === 'Resources' || (mode == null && valueAt(composition, 'spec', 'resources') != null);
 }
 
-const kebab = (kind: string): string => kind.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '-').toLowerCase();
+const kebab = (kind: string): string =>
+  kind.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '-').toLowerCase();
 
 /**
  * Names each unnamed resource after its kind. v1 still matches these to existing resources by position, and writes the

@@ -70,7 +70,8 @@ function convertTransform(transform: JsonRecord): JsonRecord[] {
   const { string, math } = transform;
   if (isRecord(string) && !string.type) setFirst(string, { type: 'Format' });
   if (isRecord(math) && !math.type) setFirst(math, { type: 'Multiply' });
-  for (const pattern of recordsAt(transform, 'match', 'patterns')) if (!pattern.type) setFirst(pattern, { type: 'literal' });
+  for (const pattern of recordsAt(transform, 'match', 'patterns'))
+    if (!pattern.type) setFirst(pattern, { type: 'literal' });
   // The function ends a joined list with all of the separator but its last character.
   const trim = stringAt(string, 'type') === 'Join' && stringAt(string, 'join', 'separator')?.slice(0, -1);
   return trim ? [transform, { type: 'string', string: { type: 'TrimSuffix', trim } }] : [transform];

@@ -1,5 +1,14 @@
 import type { Schema } from '../../../base/manifest/kind-schema';
-import { type FieldPath, formatFieldPath, isKubeObject, isRecord, type JsonRecord, listAt, recordAt, stringAt } from '../../../base/manifest/object';
+import {
+  type FieldPath,
+  formatFieldPath,
+  isKubeObject,
+  isRecord,
+  type JsonRecord,
+  listAt,
+  recordAt,
+  stringAt,
+} from '../../../base/manifest/object';
 import type { SchemaRegistry } from '../../schema/registry';
 import { compact, originOf, replaceKey, setFirst, take } from '../files/draft';
 import type { Draft } from '../files/revision';
@@ -43,7 +52,10 @@ export class PipelineConversion {
     const environment = recordAt(take(spec, 'environment'));
     const input: JsonRecord = {
       ...RESOURCES_INPUT,
-      ...compact({ environment: compact({ patches: environment.patches ?? undefined }), patchSets: take(spec, 'patchSets') }),
+      ...compact({
+        environment: compact({ patches: environment.patches ?? undefined }),
+        patchSets: take(spec, 'patchSets'),
+      }),
       resources: spec.resources ?? [],
     };
     this.convertInput(input);
@@ -69,7 +81,8 @@ export class PipelineConversion {
   /** For a pipeline whose Function moves to a release that is strict about its input. */
   public tidyInputs(): void {
     for (const { input } of recordsAt(this.spec, 'pipeline')) {
-      if (stringAt(input, 'apiVersion') === RESOURCES_INPUT.apiVersion) this.dropUnknown(input, this.schemaOf(RESOURCES_INPUT));
+      if (stringAt(input, 'apiVersion') === RESOURCES_INPUT.apiVersion)
+        this.dropUnknown(input, this.schemaOf(RESOURCES_INPUT));
     }
   }
 
@@ -102,7 +115,13 @@ export class PipelineConversion {
       environmentConfigs: sources.length > 0 ? environmentConfigs : optional,
       policy: compact({ resolution }),
     });
-    return [this.step(ENVIRONMENT_CONFIGS, { apiVersion: 'environmentconfigs.fn.crossplane.io/v1beta1', kind: 'Input', spec })];
+    return [
+      this.step(ENVIRONMENT_CONFIGS, {
+        apiVersion: 'environmentconfigs.fn.crossplane.io/v1beta1',
+        kind: 'Input',
+        spec,
+      }),
+    ];
   }
 
   private convertInput(input: JsonRecord): void {
@@ -110,7 +129,11 @@ export class PipelineConversion {
     const convert = (patch: JsonRecord, composed?: Schema): void => {
       const type = typeOfPatch(patch);
       const source = /FromComposite/.test(type) ? xr : /To(?:Composite|Environment)/.test(type) ? composed : undefined;
-      this.dropIdle(recordAt(patch, 'policy'), 'toFieldPath', 'v1 had no policy.toFieldPath, and the function would obey it.');
+      this.dropIdle(
+        recordAt(patch, 'policy'),
+        'toFieldPath',
+        'v1 had no policy.toFieldPath, and the function would obey it.',
+      );
       convertPatch(patch, (path) => schemaAt(source, path)?.type === 'integer');
     };
     const shared = [...patchesIn(input, 'patchSets'), ...recordsAt(input, 'environment', 'patches')];
@@ -132,7 +155,8 @@ export class PipelineConversion {
     if (Object.keys(recordAt(resource, 'base', 'metadata')).length === 0) delete recordAt(resource, 'base').metadata;
     for (const detail of recordsAt(resource, 'connectionDetails')) {
       const byPath = detail.fromConnectionSecretKey == null && detail.fromFieldPath != null;
-      const type = detail.type ?? (detail.value != null ? 'FromValue' : byPath ? 'FromFieldPath' : 'FromConnectionSecretKey');
+      const type =
+        detail.type ?? (detail.value != null ? 'FromValue' : byPath ? 'FromFieldPath' : 'FromConnectionSecretKey');
       const name = detail.name ?? (type === 'FromConnectionSecretKey' ? detail.fromConnectionSecretKey : undefined);
       if (!detail.type || !detail.name) setFirst(detail, { name, type });
     }
@@ -144,12 +168,15 @@ export class PipelineConversion {
   }
 
   private noteDifferences(patches: readonly JsonRecord[]): void {
-    const merging = patches.find((patch) => isRecord(recordAt(patch, 'policy').mergeOptions) && !/^Combine|^To/.test(typeOfPatch(patch)));
+    const merging = patches.find(
+      (patch) => isRecord(recordAt(patch, 'policy').mergeOptions) && !/^Combine|^To/.test(typeOfPatch(patch)),
+    );
     if (merging) {
       this.problems.push({
         rule: 'behaves-differently',
         field: at(merging, 'policy', 'mergeOptions'),
-        message: 'v1 also merged with the object in the cluster, so a value that a claim later changed or removed could linger. The function sets what the claim says now.',
+        message:
+          'v1 also merged with the object in the cluster, so a value that a claim later changed or removed could linger. The function sets what the claim says now.',
         fix: 'Before you commit, compare the merged fields of the running resources with their claims.',
       });
     }
@@ -174,7 +201,12 @@ export class PipelineConversion {
     for (const [key, member] of Object.entries(value)) {
       if (member === null && !['result', 'fallbackValue'].includes(key)) delete value[key];
       else if (Object.hasOwn(schema.properties, key)) this.dropUnknown(member, schema.properties[key]);
-      else this.dropIdle(value, key, `There is no field ${key} here. It was ignored until now, and the function would fail on it.`);
+      else
+        this.dropIdle(
+          value,
+          key,
+          `There is no field ${key} here. It was ignored until now, and the function would fail on it.`,
+        );
     }
   }
 

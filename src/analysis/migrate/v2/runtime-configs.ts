@@ -20,7 +20,10 @@ function convert(draft: Draft, name: string, isAccountInGit: (name: unknown) => 
   const [metadata, spec] = [mapAt(draft, 'metadata'), mapAt(draft, 'spec')];
   // v1 put a ControllerConfig's own labels and annotations on the Deployment and the ServiceAccount.
   const passed = Object.entries(recordAt(metadata, 'annotations')).filter(([key]) => !OF_TOOLS.test(key));
-  const shared = { labels: isRecord(metadata.labels) ? { ...metadata.labels } : undefined, annotations: Object.fromEntries(passed) };
+  const shared = {
+    labels: isRecord(metadata.labels) ? { ...metadata.labels } : undefined,
+    annotations: Object.fromEntries(passed),
+  };
   const account = take(spec, 'serviceAccountName');
   const isOwnAccount = passed.length === 0 && isAccountInGit(account);
   const container = compact(takeAll(spec, OF_CONTAINER));
@@ -33,7 +36,8 @@ function convert(draft: Draft, name: string, isAccountInGit: (name: unknown) => 
   const template = compact({ metadata: take(spec, 'metadata'), spec: containers && { ...pod, containers } });
   const replicas = take(spec, 'replicas');
   const unknown = Object.keys(spec);
-  const deployment = (template ?? replicas) !== undefined ? { replicas, selector: {}, template: template ?? {} } : undefined;
+  const deployment =
+    (template ?? replicas) !== undefined ? { replicas, selector: {}, template: template ?? {} } : undefined;
   Object.assign(
     spec,
     compact({
@@ -61,7 +65,12 @@ export function convertControllerConfigs(revision: Revision, report: Report): vo
     const [unknown] = convert(draft, name, (account) => accounts.has(account));
     if (unknown) {
       const message = `A ControllerConfig has no field ${unknown}.`;
-      report.add(manifest, { rule: 'not-converted', field: ['spec', unknown], message, fix: 'Mend or remove it, and run migrate again.' });
+      report.add(manifest, {
+        rule: 'not-converted',
+        field: ['spec', unknown],
+        message,
+        fix: 'Mend or remove it, and run migrate again.',
+      });
       continue;
     }
     renamed.set(old, name);
@@ -85,5 +94,7 @@ function repoint(manifest: Manifest, renamed: ReadonlyMap<string, string>, revis
     return refuse('It has both kinds of config, and v2 takes one.', fix);
   }
   const spec = mapAt(revision.edit(manifest, `uses the DeploymentRuntimeConfig ${name}`), 'spec');
-  replaceKey(spec, 'controllerConfigRef', { runtimeConfigRef: Object.assign(mapAt(spec, 'controllerConfigRef'), { name }) });
+  replaceKey(spec, 'controllerConfigRef', {
+    runtimeConfigRef: Object.assign(mapAt(spec, 'controllerConfigRef'), { name }),
+  });
 }

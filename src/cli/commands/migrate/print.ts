@@ -13,7 +13,10 @@ import { asText } from '../plan/text';
 /** With the paths that the files have now that they are written. */
 function checkOf({ check, steps, input, result }: Migration, out: string): CheckResult {
   const folder = posix.join(out, steps.at(-1)?.folder ?? posix.relative(input.shown('.'), result.shown('.')));
-  return { ...check, findings: check.findings.map((each) => ({ ...each, file: each.file && posix.join(folder, each.file) })) };
+  return {
+    ...check,
+    findings: check.findings.map((each) => ({ ...each, file: each.file && posix.join(folder, each.file) })),
+  };
 }
 
 export function asJson(migration: Migration, out: string): object {
@@ -30,7 +33,9 @@ export function asJson(migration: Migration, out: string): object {
 
 function printStep({ name, folder, on, does, waitFor, edits, plan }: Step, index: number, out: string): void {
   const byObject = groupBy(edits, ({ file, object }) => `${file}: ${describeRef(object)}`);
-  const lines = Array.from(byObject, ([subject, own]) => printable(`${subject} ${own.map(({ what }) => what).join(', and ')}`));
+  const lines = Array.from(byObject, ([subject, own]) =>
+    printable(`${subject} ${own.map(({ what }) => what).join(', and ')}`),
+  );
   // The fields are in the folders, and in --format json.
   const brief = { ...plan, changes: plan.changes.map((change) => ({ ...change, fields: [] })) };
   const body = [does, lines.join('\n'), asText(brief, colors), `Before you go on: ${waitFor}`].join('\n\n');
@@ -60,6 +65,10 @@ export function printMigration(migration: Migration, out: string): void {
     console.log(`Converted ${converted} of ${count(found, 'Composition')} in mode Resources${proof}.`);
   }
   const inherited = hasErrors(check.findings) ? ' What check calls an error was in the input already.' : '';
-  const verdict = migration.complete ? `Nothing is destroyed, replaced or created twice.${inherited}` : colors.red('Mend the errors before you commit.');
-  console.log(`Wrote ${count(steps.length, 'step')} to ${out}. Migrate: ${summarizeFindings(findings)}. Check: ${summarizeFindings(check.findings)}.\n${verdict}`);
+  const verdict = migration.complete
+    ? `Nothing is destroyed, replaced or created twice.${inherited}`
+    : colors.red('Mend the errors before you commit.');
+  console.log(
+    `Wrote ${count(steps.length, 'step')} to ${out}. Migrate: ${summarizeFindings(findings)}. Check: ${summarizeFindings(check.findings)}.\n${verdict}`,
+  );
 }
