@@ -2,8 +2,11 @@ import { InputError } from '../../base/errors';
 import { hasErrors } from '../../base/manifest/finding';
 import { readManifestsOrThrow, requireReadable } from '../../base/manifest/read';
 import { isImportsFolder } from '../check';
+import { DNS_LABEL, follows } from '../schema/names';
 import { SchemaRegistry } from '../schema/registry';
 import { readTree, type Tree } from './files/tree';
+import { handOver } from './namespaced';
+import { readCluster } from './namespaced/exported';
 import { checkResult, judgePlan, planBetween } from './proof';
 import { Report } from './report';
 import type { MigrateOptions, Migration, Proposal, Step } from './types';
@@ -44,6 +47,11 @@ function planned(proposals: readonly Proposal[], start: Tree, report: Report): S
  * @throws InputError if a path or the cluster cannot be read, or there is no manifest.
  */
 export async function migrate(paths: readonly string[], options: MigrateOptions = {}): Promise<Migration> {
+  if (options.namespace !== undefined && !follows(DNS_LABEL, options.namespace)) {
+    throw new InputError(
+      `"${options.namespace}" cannot be the name of a namespace. Use lower-case letters, digits and "-".`,
+    );
+  }
   const input = readTree(paths);
   const start = latestIn(input);
   const unreadable = start.read.findings.filter(({ severity }) => severity === 'error');
@@ -58,9 +66,14 @@ export async function migrate(paths: readonly string[], options: MigrateOptions 
   for (const finding of unreadable)
     report.addFinding({ ...finding, message: `${finding.message} The file is copied as it is.` });
   const schemas = schemasWith(options.with ?? []);
-  const exported = await Promise.resolve(readManifestsOrThrow(options.export ?? []).map(({ object }) => object));
+  const exported = [
+    ...readManifestsOrThrow(options.export ?? []).map(({ object }) => object),
+    ...(options.context === undefined ? [] : await readCluster(start, options)),
+  ];
 
   const { steps: proposals, compositions } = prepareForV2(start, { schemas, exported, report });
+  if (options.namespaced)
+    proposals.push(...handOver(proposals.at(-1)?.tree ?? start, { schemas, exported, report }, options));
   const steps = planned(proposals, start, report);
   const result = steps.at(-1)?.tree ?? start;
   const { check, isClean } = checkResult(start, result, options.with);

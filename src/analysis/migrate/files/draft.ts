@@ -16,6 +16,17 @@ export function draftOf<T>(value: T, path: FieldPath = []): T {
   return copy as T;
 }
 
+/** A deep copy of a draft, or of a part of one, that remembers the same. */
+export function cloneDraft<T>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
+  const copy = Array.isArray(value)
+    ? value.map(cloneDraft)
+    : Object.fromEntries(Object.entries(value).map(([key, member]) => [key, cloneDraft(member)]));
+  const origin = origins.get(value);
+  if (origin) origins.set(copy, origin);
+  return copy as T;
+}
+
 /** Undefined for what was added to the draft. */
 export function originOf(value: unknown): FieldPath | undefined {
   return typeof value === 'object' && value !== null ? origins.get(value) : undefined;

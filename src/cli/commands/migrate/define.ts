@@ -8,7 +8,11 @@ export const define: DefineCommand = (program) => {
     .usage('<path...> --out <folder> [options]')
     .argument('[path...]', 'files or folders, which are never changed; - for standard input')
     .option('--out <folder>', 'a new or empty folder for the result')
-    .option('--export <path...>', 'the output of "kubectl get composite,managed -o yaml"')
+    .option('--namespaced', 'go on to namespaced XRs and managed resources, by a hand-over in steps')
+    .option('--export <path...>', 'take external names from the output of "kubectl get composite,managed -o yaml"')
+    .option('--context <name>', 'take them from this live cluster of your kubeconfig, which is only read')
+    .option('--namespace <name>', 'for what was cluster-scoped and had no claim (default: crossplane-system)')
+    .option('--group <old=new...>', 'the API group of the new XRDs (default: the old one, after "m.")')
     .option('--with <path...>', 'CRDs and imports folders, for kinds beyond the pinned releases')
     .addOption(formatOption())
     .action(action((paths: string[], options: Run.Options) => (require('./run') as typeof Run).run(paths, options)));

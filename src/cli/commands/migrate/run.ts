@@ -14,6 +14,9 @@ export async function run(paths: readonly string[], options: Options): Promise<E
   const { out } = options;
   if (paths.length === 0) throw new InputError('Name the files or folders to migrate.');
   if (!out) throw new InputError('Name a new folder for the result with --out. The input is never changed.');
+  if (!options.namespaced && (options.namespace ?? options.group)) {
+    throw new InputError('--namespace and --group are for the hand-over. Add --namespaced.');
+  }
   requireEmpty(out);
   const migration = await migrate(paths, options);
   writeFolder(out, outputOf(migration));

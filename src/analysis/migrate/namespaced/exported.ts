@@ -1,0 +1,87 @@
+import {
+  groupKindOf,
+  groupOf,
+  identityOf,
+  isKubeObject,
+  type KubeObject,
+  listAt,
+  recordAt,
+  stringAt,
+  valueAt,
+} from '../../../base/manifest/object';
+import { append } from '../../gitops/collections';
+import { connect, ifFound } from '../../live/client';
+import type { KubeconfigOptions } from '../../live/kubeconfig';
+import { CLAIM_NAME, CLAIM_NAMESPACE, RESOURCE_NAME } from '../../render/composed';
+import type { Tree } from '../files/tree';
+import { COMPOSITION, recordsAt } from '../kinds';
+import { isLegacyResource } from './shapes';
+
+export function controllerOf(object: KubeObject): unknown {
+  return listAt(object, 'metadata', 'ownerReferences').find((each) => valueAt(each, 'controller') === true);
+}
+
+/** An XR in the cluster, and what it has composed. */
+export interface Running {
+  readonly xr: KubeObject;
+  readonly composed: readonly KubeObject[];
+}
+
+/** What the cluster holds. */
+export class Exported {
+  private readonly byIdentity = new Map<string, KubeObject>();
+  private readonly byClaim = new Map<string, KubeObject>();
+  private readonly byOwner = new Map<string, KubeObject[]>();
+
+  constructor(objects: readonly KubeObject[]) {
+    for (const object of objects) this.byIdentity.set(identityOf(object), object);
+    for (const object of [...this.byIdentity.values()]) {
+      const owner = controllerOf(object);
+      if (!isKubeObject(owner) || !stringAt(object, 'metadata', 'annotations', RESOURCE_NAME)) continue;
+      const { apiVersion, kind, name, uid } = owner;
+      const labels = object.metadata?.labels ?? {};
+      // An export of the managed resources alone still tells their XR's name, uid and claim.
+      const claimRef = labels[CLAIM_NAME]
+        ? { name: labels[CLAIM_NAME], namespace: labels[CLAIM_NAMESPACE] }
+        : undefined;
+      const xr = { apiVersion, kind, metadata: { name: String(name), uid }, spec: { claimRef } };
+      if (!this.byIdentity.has(identityOf(xr))) this.byIdentity.set(identityOf(xr), xr);
+      append(this.byOwner, identityOf(xr), object);
+    }
+    for (const xr of this.byIdentity.values()) {
+      const { name, namespace } = recordAt(xr, 'spec', 'claimRef');
+      if (name) this.byClaim.set(`${groupKindOf(xr)}/${String(namespace)}/${stringAt(name)}`, xr);
+    }
+  }
+
+  /** A cluster-scoped object. */
+  public find(object: KubeObject): KubeObject | undefined {
+    return this.byIdentity.get(`${groupKindOf(object)}//${object.metadata?.name}`);
+  }
+
+  /** For a claim or an XR of the XR kind `kind`. */
+  public running(object: KubeObject, kind: string): Running | undefined {
+    const { name, namespace } = object.metadata ?? {};
+    const xr = groupKindOf(object) === kind ? this.find(object) : this.byClaim.get(`${kind}/${namespace}/${name}`);
+    return xr && { xr, composed: this.byOwner.get(identityOf(xr)) ?? [] };
+  }
+}
+
+/** The XRs and managed resources of the kinds that the files use. It reads no Secret. */
+export async function readCluster(tree: Tree, options: KubeconfigOptions): Promise<KubeObject[]> {
+  const types = tree.manifests.map(({ object }) => object).filter(isLegacyResource);
+  for (const { object } of tree.all(COMPOSITION)) {
+    const inputs = [object.spec, ...recordsAt(object, 'spec', 'pipeline').map(({ input }) => input)];
+    const bases = inputs.flatMap((input) => recordsAt(input, 'resources')).map(({ base }) => base);
+    types.push(...[valueAt(object, 'spec', 'compositeTypeRef'), ...bases].filter(isKubeObject).filter(groupOf));
+  }
+  const client = await connect(options);
+  const objects: KubeObject[] = [];
+  for (const { apiVersion, kind } of new Map(types.map((type) => [groupKindOf(type), type])).values()) {
+    const served = recordsAt(await client.get(`/apis/${apiVersion}`).catch(ifFound), 'resources');
+    const plural = served.find((each) => each.kind === kind && !String(each.name).includes('/'))?.name;
+    if (typeof plural === 'string')
+      for (const object of await client.list(`/apis/${apiVersion}/${plural}`)) objects.push(object);
+  }
+  return objects;
+}
