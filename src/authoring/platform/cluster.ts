@@ -13,7 +13,7 @@ import { checkKnownProps, checkOptionalProp, checkProp, dnsLabel, listOf, matchi
 import { moduleFiles } from '../terraform/module';
 import { ClusterChart } from './chart';
 import { deriveCluster } from './derive';
-import type { KindSource, Offerable, Requests } from './needs';
+import { isOfferable, type KindSource, type Offerable, type Requests } from './needs';
 import { Platform } from './platform';
 import { inherit, type ResolvedSettings, SETTING_NAMES, type Settings } from './settings';
 import type { Tenant } from './tenant';
@@ -38,6 +38,12 @@ const NAME = matching(
   /^(?=.{1,63}$)[a-z][a-z0-9]*(?:-[a-z0-9]+)*$/,
   'at most 63 lower-case letters, digits and single dashes, starting with a letter and not ending with a dash',
   'prod-eu-1',
+);
+
+const ACTIVATION = matching(
+  /^(?:\*|[-a-z0-9*?[\]]+(?:\.[-a-z0-9*?[\]]+)+)$/,
+  "a kind's plural and its group, in lower case, with or without wildcards",
+  'buckets.s3.aws.m.upbound.io',
 );
 
 /** One Kubernetes cluster. Its id is its name. */
@@ -118,6 +124,8 @@ export abstract class Cluster extends Construct {
 
   /** Installs an API, with the providers, functions, activations and RBAC that it needs. */
   public offer(api: Offerable): void {
+    if (!Construct.isConstruct(api) || !isOfferable(api))
+      throw new TypeError('`offer` takes an API, such as a CompositeApi.');
     this.openRequests().apis.add(api);
   }
 
@@ -131,12 +139,12 @@ export abstract class Cluster extends Construct {
     this.openRequests().functions.push(fn);
   }
 
-  /** Activates managed kinds: a class, whose provider is then installed too, or a pattern such as `*.rds.aws.m.upbound.io`. */
+  /** Activates managed kinds: a class, or a pattern such as `*.rds.aws.m.upbound.io`. Their provider is installed too. */
   public activate(...kinds: readonly (KindSource | string)[]): void {
     const requests = this.openRequests();
     for (const kind of kinds) {
-      if (typeof kind === 'string') requests.patterns.push(kind);
-      else requests.kinds.push(kind);
+      if (kind && typeof kind !== 'string') requests.kinds.push(kind);
+      else if (checkProp(this, 'kind to activate', kind, ACTIVATION) === kind) requests.patterns.push(kind);
     }
   }
 
@@ -247,6 +255,6 @@ export abstract class Cluster extends Construct {
 /** A cluster with no cloud, such as kind. */
 export class LocalCluster extends Cluster {
   constructor(scope: Construct, id: string, props: ClusterProps) {
-    super(scope, id, props, []);
+    super(scope, id, { ...props }, []);
   }
 }

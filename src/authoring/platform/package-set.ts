@@ -16,6 +16,27 @@ function isFullReference(wanted: string): boolean {
   return /[/:@]/.test(wanted);
 }
 
+/** The reference, if it names a registry and one exact release. Otherwise the mistake is recorded on `owner`. */
+export function checkedReference(reference: string, owner: IConstruct): string | undefined {
+  const parts = parsePackage(reference);
+  if (parts.registry && isPinned(parts)) return reference;
+  addFinding(
+    owner,
+    parts.registry
+      ? {
+          rule: 'package/not-pinned',
+          message: `The package "${reference}" names no exact release, so two clusters could install different code.`,
+          fix: 'End it with a release tag such as ":v2.6.0", or with a digest.',
+        }
+      : {
+          rule: 'package/no-registry',
+          message: `The package "${reference}" names no registry, and Crossplane v2 has no default one.`,
+          fix: `Give its full reference, such as "${COMMUNITY_REPOSITORY}/${parts.name}:${parts.tag ?? 'v1.0.0'}".`,
+        },
+  );
+  return undefined;
+}
+
 /** The packages of one cluster, each once, by name. A full reference wins over the pinned release. */
 export class PackageSet {
   private readonly packages = new Map<string, ResolvedPackage>();
@@ -44,7 +65,7 @@ export class PackageSet {
     const isReference = isFullReference(wanted);
     const { name } = parsePackage(wanted);
     if (isReference ? !this.isFirstReference(name, wanted, owner) : this.packages.has(name)) return;
-    const reference = isReference ? this.checked(wanted, owner) : this.pinned(name, owner);
+    const reference = isReference ? checkedReference(wanted, owner) : this.pinned(name, owner);
     if (!reference) return;
 
     const parts = parsePackage(reference);
@@ -69,26 +90,6 @@ export class PackageSet {
       });
     }
     return first === undefined;
-  }
-
-  private checked(reference: string, owner: IConstruct): string | undefined {
-    const parts = parsePackage(reference);
-    if (parts.registry && isPinned(parts)) return reference;
-    addFinding(
-      owner,
-      parts.registry
-        ? {
-            rule: 'package/not-pinned',
-            message: `The package "${reference}" names no exact release, so two clusters could install different code.`,
-            fix: 'End it with a release tag such as ":v2.6.0", or with a digest.',
-          }
-        : {
-            rule: 'package/no-registry',
-            message: `The package "${reference}" names no registry, and Crossplane v2 has no default one.`,
-            fix: `Give its full reference, such as "${COMMUNITY_REPOSITORY}/${parts.name}:${parts.tag ?? 'v1.0.0'}".`,
-          },
-    );
-    return undefined;
   }
 
   private pinned(name: string, owner: IConstruct): string | undefined {

@@ -1,4 +1,3 @@
-import type { ApiObject } from 'cdk8s';
 import { ManagedResourceActivationPolicy } from '../../../imports/apiextensions.crossplane.io';
 import { DeploymentRuntimeConfig, Function as FunctionPackage, Provider } from '../../../imports/pkg.crossplane.io';
 import { cloudOfGroup } from '../../base/crossplane/managed';
@@ -11,7 +10,7 @@ import { inWave, NEVER_DELETE } from '../delivery/delivery';
 import { addServiceAccount } from './built-ins';
 import type { Cluster } from './cluster';
 import type { Installation, UsedKind } from './needs';
-import { PackageSet } from './package-set';
+import { checkedReference, PackageSet } from './package-set';
 import { apiObjectsIn, jsonOf } from './tree';
 
 // What the pods need is in wave 0, with whatever the user adds.
@@ -21,12 +20,14 @@ const MEMBER_WAVE = 2;
 /** The name that Crossplane gives a function which it installs as a dependency. */
 const AUTOMATIC_PREFIX = /^crossplane-contrib-(?=function-)/;
 
-function handMade(cluster: Cluster, kind: string): ApiObject[] {
-  return apiObjectsIn(cluster).filter((object) => groupKindOf(object) === `${kind}.pkg.crossplane.io`);
-}
-
-function packageNameOf(object: ApiObject): string {
-  return parsePackage(stringAt(jsonOf(object), 'spec', 'package') ?? '').name;
+/** The packages that the user wrote as objects. They must be pinned like ours. */
+function handMade(cluster: Cluster, kind: string): { readonly objectName: string; readonly packageName: string }[] {
+  const objects = apiObjectsIn(cluster).filter((object) => groupKindOf(object) === `${kind}.pkg.crossplane.io`);
+  return objects.map((object) => {
+    const reference = stringAt(jsonOf(object), 'spec', 'package');
+    if (reference) checkedReference(reference, object);
+    return { objectName: object.name, packageName: parsePackage(reference ?? '').name };
+  });
 }
 
 function pullSecrets({ settings }: Cluster): { name: string }[] | undefined {
@@ -62,6 +63,11 @@ function isReachable(cluster: Cluster, used: UsedKind): boolean {
 function providersFor(cluster: Cluster, kinds: readonly UsedKind[], own: ReadonlySet<string>): PackageSet {
   const providers = new PackageSet('provider', cluster.settings);
   for (const wanted of cluster.requests.providers) providers.add(wanted, cluster);
+  for (const pattern of cluster.requests.patterns) {
+    const group = pattern.slice(pattern.indexOf('.') + 1);
+    const pinned = cloudOfGroup(group) === cluster.account?.cloud.name && providerOfGroup(group);
+    if (pinned) providers.add(pinned, cluster);
+  }
   const stated = [...own, ...providers.all.map(({ name }) => name)];
   const hasOthers = stated.some((name) => !familyOf(name));
   for (const used of kinds) {
@@ -101,7 +107,7 @@ function addActivations(cluster: Cluster, kinds: readonly UsedKind[]): void {
 export function deriveProviders(cluster: Cluster, managedKinds: readonly UsedKind[]): void {
   const { account } = cluster;
   const kinds = managedKinds.filter((used) => isReachable(cluster, used));
-  const own = new Set(handMade(cluster, 'Provider').map(packageNameOf));
+  const own = new Set(handMade(cluster, 'Provider').map(({ packageName }) => packageName));
   const cloudRuntime = account && addRuntime(cluster, account.cloud.name, account.workload.name, account);
 
   for (const { name, qualifiedName, reference } of providersFor(cluster, kinds, own).all) {
@@ -126,7 +132,7 @@ export function deriveProviders(cluster: Cluster, managedKinds: readonly UsedKin
 
 /** The functions that the pipelines call, under the names by which they call them. */
 export function deriveFunctions(cluster: Cluster, installations: readonly Installation[]): void {
-  const own = new Set(handMade(cluster, 'Function').map(({ name }) => name));
+  const own = new Set(handMade(cluster, 'Function').map(({ objectName }) => objectName));
   const functions = new PackageSet('function', cluster.settings);
   for (const wanted of cluster.requests.functions) functions.add(wanted, cluster);
 

@@ -208,6 +208,13 @@ function versionMistake(name: string, version: string): { rule: string; message:
       fix: `Name a release such as "${pinned}"${name === 'crossplane' ? '' : ', with or without "@sha256:…" after it'}.`,
     };
   }
+  if (familyOf(name) && /^v?[01]\./.test(version)) {
+    return {
+      rule: 'package/provider-version',
+      message: `${name} ${tag} has no namespaced kinds, so neither the pinned config nor the probe could be applied.`,
+      fix: `Use a release from v2 on, such as "${pinned}".`,
+    };
+  }
   if (name !== 'crossplane' || /^v?2\./.test(version)) return undefined;
   return {
     rule: 'package/crossplane-version',
@@ -223,7 +230,8 @@ function checkVersions(owner: IConstruct, field: string, versions: Versions): Ve
     if (mistake) addFinding(owner, { ...mistake, field: `${field}.${name}` });
     return !mistake;
   });
-  return Object.fromEntries(sound);
+  // Packages are tagged with a "v", which the chart's version loses again.
+  return Object.fromEntries(sound.map(([name, version]) => [name, String(version).replace(/^v?/, 'v')]));
 }
 
 function mergeValues(base: unknown, override: unknown): unknown {

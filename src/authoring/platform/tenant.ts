@@ -4,7 +4,7 @@ import { sha256 } from '../../base/text';
 import { addFinding, freeId, rememberSite } from '../../synth/construct-findings';
 import { checkKnownProps, checkOptionalProp, checkProp, dnsLabel, FLAG, listOf } from '../resource/props';
 import { ClusterChart } from './chart';
-import type { Cluster } from './cluster';
+import { Cluster } from './cluster';
 import { GROUP } from './settings';
 
 export interface TenantProps {
@@ -64,6 +64,7 @@ export class Tenant extends ClusterChart {
   public readonly namespaceLabels: Readonly<Record<string, string>>;
 
   constructor(cluster: Cluster, id: string, props: TenantProps = {}) {
+    if (!(cluster instanceof Cluster)) throw new TypeError(`The scope of the tenant "${id}" must be a cluster.`);
     cluster.openRequests();
     const constructId = freeId(cluster.tenantScope, id);
     const mistake = nameMistake(cluster, id);

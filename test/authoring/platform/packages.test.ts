@@ -52,7 +52,6 @@ describe('providers', () => {
     offerApi(cluster, {}, [Bucket]);
     new ApiObject(cluster.resources, 'vm', { apiVersion: 'ec2.aws.m.upbound.io/v1beta1', kind: 'Instance' });
     cluster.activate(Instance, '*.eks.aws.m.upbound.io');
-    cluster.addProvider('provider-aws-eks');
     expect(packages(cluster).map((reference) => /provider-([\w-]+):/.exec(reference)![1])).toEqual([
       'aws-ec2',
       'aws-eks',
@@ -68,6 +67,12 @@ describe('providers', () => {
       'instances.rds.aws.m.upbound.io',
       'roles.iam.aws.m.upbound.io',
     ]);
+  });
+
+  test.each(['buckets', 'Bucket.s3.aws.m.upbound.io', ''])('"%s" could activate nothing, and is refused', (pattern) => {
+    const cluster = eks();
+    cluster.activate(pattern);
+    expect(rulesOf(cluster)).toEqual(['props/invalid']);
   });
 
   test('a family comes a wave before its members, and after what their pods need', () => {
@@ -169,6 +174,19 @@ describe('versions', () => {
     expect(platform.findings().map(({ field }) => field)).toEqual(fields);
   });
 
+  test('a release may be written with or without its v', () => {
+    const cluster = eks({ versions: { crossplane: 'v2.3.5', 'provider-family-aws': '2.7.0' } });
+    expect([chartOf(cluster).targetRevision, packages(cluster)[0]]).toEqual([
+      '2.3.5',
+      `${CONTRIB}/provider-aws-iam:v2.7.0`,
+    ]);
+  });
+
+  test('a floating tag is refused in a Provider that is written by hand too', () => {
+    const provider = new Provider(eks().providers, 'helm', { spec: { package: `${CONTRIB}/provider-helm:latest` } });
+    expect(rulesOf(provider)).toEqual(['package/not-pinned']);
+  });
+
   test('a digest stays with its own package', () => {
     expect(packages(eks({ versions: { 'provider-family-aws': `v2.7.0@${DIGEST}` } }))).toEqual([
       `${CONTRIB}/provider-aws-iam:v2.7.0`,
@@ -190,6 +208,7 @@ describe('versions', () => {
     { versions: { 'function-kcl': 'v0' }, rule: 'package/not-pinned' },
     { versions: { crossplane: '2.*' }, rule: 'package/not-pinned' },
     { versions: { 'provider-aws-iam': 'v2.5.0' }, rule: 'package/family-mismatch' },
+    { versions: { 'provider-family-aws': 'v1.23.0' }, rule: 'package/provider-version' },
     { versions: { 'provider-famly-aws': 'v2.6.0' }, rule: 'props/unknown' },
   ])('$versions is refused', ({ versions, rule }) => {
     expect(rulesOf(eks({ versions }))).toEqual([rule]);
