@@ -40,6 +40,19 @@ test.each(Object.keys(CLOUDS))(
   },
 );
 
+test.each(Object.keys(CLOUDS))(
+  'the platform for %s marks each line that holds a placeholder, and no other',
+  async (cloud) => {
+    const { folder } = await start(tempFolder(), { cloud, repoUrl: 'https://git.acme.io/a.git', group: 'acme.io' });
+
+    const lines = readFileSync(join(folder, 'apps/platform.ts'), 'utf8').split('\n');
+    const facts = Object.values(CLOUDS[cloud].facts);
+    expect(lines.filter((line) => line.endsWith('// placeholder'))).toEqual(
+      lines.filter((line) => facts.some(({ placeholder }) => line.includes(placeholder))),
+    );
+  },
+);
+
 test('an answer stays text, and a folder inside a repository gets its path there', async () => {
   const repoUrl = 'https://example.com/a\'+`${b}`\\"$&.git';
   const root = tempFolder();

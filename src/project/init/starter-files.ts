@@ -11,6 +11,7 @@ export interface Starter extends Answers {
 
 export const PLATFORM_FILE = 'apps/platform.ts';
 export const SNAPSHOT_FILE = 'test/__snapshots__/platform.yaml';
+const MARK = ' // placeholder';
 
 function literal(value: string | readonly string[] = ''): string {
   if (typeof value !== 'string') return `[${value.map(literal).join(', ')}]`;
@@ -22,9 +23,12 @@ function platformCode({ values, placeholders, repoPath }: Starter): string {
   const props = (from: Readonly<Record<string, string | undefined>>): string =>
     Object.entries(from)
       .filter(([, value]) => value !== undefined)
-      .map(([key, value]) => `    ${key}: ${literal(value)},${placeholders.includes(key) ? ' // placeholder' : ''}`)
+      .map(([key, value]) => `    ${key}: ${literal(value)},${placeholders.includes(key) ? MARK : ''}`)
       .join('\n');
-  const grant = Object.entries(cloud.grant(values)).map(([key, value]) => `${key}: ${literal(value)}`);
+  const grant = Object.entries(cloud.grant(values))
+    .map(([key, value]) => `${key}: ${literal(value)}`)
+    .join(', ');
+  const grantHasPlaceholder = placeholders.some((key) => grant.includes(values[key] ?? ''));
   return `import { ${cloud.cluster.name}, IamRoleApi, Platform, Tenant } from 'crosswave';
 
 /** One cluster, one API, and a synthetic claim that proves them. */
@@ -42,7 +46,7 @@ ${props({ environment: values.environment, ...factsOf(values) })}
 ${props({ group: values.group })}
     access: {
       'write-metrics': {
-        ${values.cloud}: [{ ${grant.join(', ')} }],
+        ${values.cloud}: [{ ${grant} }],${grantHasPlaceholder ? MARK : ''}
       },
     },
   });

@@ -20,8 +20,9 @@ const askOnTerminal: Ask = async ({ prompt, fallback, complaint }) => {
   const closed = once(terminal, 'close').then(() => undefined);
   const reply = await Promise.race([terminal.question(`${prompt} [${fallback}]: `).catch(() => undefined), closed]);
   terminal.close();
-  if (reply === undefined) throw new InputError('Stopped before the last question. Nothing was written.');
-  return reply;
+  if (reply !== undefined) return reply;
+  console.error();
+  throw new InputError('Stopped before the last question. Nothing was written.');
 };
 
 function printNextSteps({ folder, installed, placeholders, repoPath }: InitResult): void {
