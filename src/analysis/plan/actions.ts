@@ -82,7 +82,11 @@ function withDefaults(object: KubeObject, schemas: SchemaRegistry): KubeObject {
 
 function refusalOf(before: KubeObject, after: KubeObject, schemas: SchemaRegistry): string | undefined {
   const definition = schemas.find(after);
-  const frozen = definition && validateObject(after, definition, before).find(({ kind }) => kind === 'transition');
+  const frozen =
+    definition &&
+    validateObject(withDefaults(after, schemas), definition, withDefaults(before, schemas)).find(
+      ({ kind }) => kind === 'transition',
+    );
   return frozen && `${formatFieldPath(frozen.path)}: ${frozen.message}`;
 }
 

@@ -275,8 +275,8 @@ test.each([
   expect(changes).toMatchObject([{ flags: [{ code: 'breaks-claims', message: expect.stringMatching(names) }] }]);
 });
 
-test('an immutable field of an XRD is refused', () => {
-  const result = planOf([xrd('Store', {}, { scope: 'Namespaced' })], [xrd('Store', {}, { scope: 'Cluster' })]);
+test.each(['Namespaced', undefined])('an immutable field of an XRD is refused, if it was %s', (scope) => {
+  const result = planOf([xrd('Store', {}, { scope })], [xrd('Store', {}, { scope: 'Cluster' })]);
   expect(effects(result)).toEqual(['replace CompositeResourceDefinition stores.example.org']);
   expect(flagsIn(result)).toContain('immutable-field CompositeResourceDefinition');
 });

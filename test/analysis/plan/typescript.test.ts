@@ -57,7 +57,7 @@ test('the advice for a renamed managed resource makes the plan empty', () => {
       new Bucket(cluster.resources, id, { formerId, forProvider: { region } });
   const careless = between(own('data'), own('files'));
   expect(effects(careless)).toEqual(['leftover Bucket data']);
-  expect(careless.changes[0]!.flags[0]!.message).toContain('formerId: "data"');
+  expect(careless.changes[0]!.flags[0]!.message).toMatch(/A new, empty one is made.*formerId: "data"/);
   expect(effects(between(own('data'), own('files', 'data')))).toEqual([]);
 });
 

@@ -1,7 +1,8 @@
+import { allows } from '../../../base/crossplane/policies';
 import { describeRef, groupKindOf, type KubeObject, refOf, valueAt } from '../../../base/manifest/object';
 import { groupBy } from '../../gitops/collections';
 import { RESOURCE_NAME } from '../../render/composed';
-import { type Clouds, statedNameOf } from '../cloud';
+import { type Clouds, externalNameOf, statedNameOf } from '../cloud';
 import { canonical, differencesOf } from '../fields';
 import { type Draft, objectOf, rootOf, type Subject } from '../subject';
 import { lifecycleFlags } from './lifecycle';
@@ -32,11 +33,11 @@ function likenesses(clouds: Clouds): ((subject: Subject, side: Side) => string |
   ];
 }
 
-function adviceFor(old: Subject, next: Subject): string {
+function adviceFor(old: Subject, next: Subject, sequel: string): string {
   const [from, to] = [old.owner?.resource, next.owner?.resource].map((id) => JSON.stringify(id));
   if (old.owner && placeOf(old) === placeOf(next)) {
     return (
-      `Its id ${from} becomes ${to}, which to Crossplane is another resource. To keep it, write ` +
+      `Its id ${from} becomes ${to}, which to Crossplane is another resource. ${sequel}To keep the old one, write ` +
       `scope.renamed(${to}, ${from}) inside compose, or leave the composition resource name as it was.`
     );
   }
@@ -44,11 +45,18 @@ function adviceFor(old: Subject, next: Subject): string {
   const target = describeRef(refOf(heir)) + (former.apiVersion === heir.apiVersion ? '' : ` of ${heir.apiVersion}`);
   const inTwoSteps = 'or first merge a lifecycle that retains it, and then rename it with the same external name.';
   if (old.owner || old.composed)
-    return `It is renamed to ${target}, which to Kubernetes is another object. Keep the name, ${inTwoSteps}`;
+    return `It is renamed to ${target}, which to Kubernetes is another object. ${sequel}Keep the name, ${inTwoSteps}`;
   return (
-    `It is renamed to ${target}, which to Kubernetes is another object. To keep it, give the new one ` +
+    `It is renamed to ${target}, which to Kubernetes is another object. ${sequel}To keep the old one, give the new one ` +
     `formerId: ${JSON.stringify(objectOf(old).metadata?.name)}, or keep metadata.name, ${inTwoSteps}`
   );
+}
+
+/** The creation is not listed by itself, so it is said here. */
+function sequelOf(before: KubeObject, after: KubeObject, clouds: Clouds): string {
+  if (!clouds.after.isManaged(after) || !allows(after, 'Create')) return '';
+  const name = externalNameOf(before);
+  return name !== undefined && name === externalNameOf(after) ? '' : 'A new, empty one is made in the cloud. ';
 }
 
 /** Shows a rename as one change: the removal, with what differs and with the safe way. */
@@ -69,7 +77,7 @@ export function withRenames(drafts: readonly Draft[], clouds: Clouds): Draft[] {
       if (!key || !old || !next || rival || otherNext) continue;
       const [before, after] = [old, next].map(({ subject }) => objectOf(subject)) as [KubeObject, KubeObject];
       const { flags } = old.subject;
-      flags.push({ code: 'rename', message: adviceFor(old.subject, next.subject) });
+      flags.push({ code: 'rename', message: adviceFor(old.subject, next.subject, sequelOf(before, after, clouds)) });
       const external = clouds.before.externalOf(before)?.key;
       if (external && external === clouds.after.externalOf(after)?.key) flags.push(...lifecycleFlags(before, after));
       next.subject.renamedFrom = old.subject;
