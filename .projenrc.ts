@@ -51,6 +51,7 @@ const project = new typescript.TypeScriptProject({
   depsUpgrade: false,
   sampleCode: false,
   deps: [
+    '@dagrejs/dagre@^3.1.3',
     'esbuild@^0.28',
     'diff@^8',
     'chokidar@^4.0.3',
