@@ -70,6 +70,7 @@ const project = new typescript.TypeScriptProject({
   ],
   peerDeps: ['cdk8s@^2.70.106', 'cdk8s-plus-28@^2.5.6', 'constructs@^10.8.1', 'projen@>=0.104.9'],
   devDeps: [
+    '@mermaid-js/tiny@^11.16.0',
     'playwright-core@^1.65.2',
     'ajv@^6',
     'typedoc-plugin-markdown@^4',
