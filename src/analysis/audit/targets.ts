@@ -1,9 +1,8 @@
-import { cloudOfGroup, isProviderOwnKind } from '../../base/crossplane/managed';
+import { cloudOfGroup, isNamespacedGroup, isProviderOwnKind } from '../../base/crossplane/managed';
 import { familyOf, providerOfGroup } from '../../base/crossplane/packages';
 import type { KindSummary } from '../../base/manifest/kind-schema';
 import { groupKindOf, groupOf, listAt, stringAt } from '../../base/manifest/object';
 import { compareText } from '../../base/text';
-import { isNamespacedGroup } from '../check/resources';
 import { packageOf, PROVIDER } from '../check/rules/package/references';
 import { COMPOSITION, XRD } from '../check/view';
 import { flowOf } from '../flow';

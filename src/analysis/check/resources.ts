@@ -1,4 +1,10 @@
-import { cloudOfGroup, EXTERNAL_NAME, isProviderOwnKind, managedFacts } from '../../base/crossplane/managed';
+import {
+  cloudOfGroup,
+  EXTERNAL_NAME,
+  isNamespacedGroup,
+  isProviderOwnKind,
+  managedFacts,
+} from '../../base/crossplane/managed';
 import type { KindSummary } from '../../base/manifest/kind-schema';
 import { type FieldPath, groupOf, isRecord, type KubeObject, stringAt, valueAt } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
@@ -12,10 +18,6 @@ export const EXTERNAL_NAME_FIELD = ['metadata', 'annotations', EXTERNAL_NAME] as
 export function isManaged(object: KubeObject, summary: KindSummary | undefined): boolean {
   if (summary) return summary.managed;
   return isRecord(valueAt(object, 'spec', 'forProvider')) && !isProviderOwnKind(object.kind);
-}
-
-export function isNamespacedGroup(group: string): boolean {
-  return /\.m\.(?:upbound|crossplane)\.io$/.test(group);
 }
 
 /** `s3.aws.m.upbound.io` for `s3.aws.upbound.io`. Undefined where the group has no such twin. */

@@ -1,9 +1,10 @@
 import { EXTERNAL_NAME, managedFacts } from '../../base/crossplane/managed';
+import { allows } from '../../base/crossplane/policies';
 import { type KubeObject, recordAt, stringAt } from '../../base/manifest/object';
 import { type Manifest, manifestOf } from '../../base/manifest/read';
 import { isManaged } from '../check/resources';
 import { configOf, configRefOf } from '../check/rules/identity/configs';
-import { type ExternalResource, ownersOf } from '../check/rules/identity/external-resources';
+import { type ExternalResource, externalResourceOf, ownersOf } from '../check/rules/identity/external-resources';
 import { ClusterView } from '../check/view';
 import { groupBy } from '../gitops/collections';
 import type { SchemaRegistry } from '../schema/registry';
@@ -60,6 +61,12 @@ export class Cloud {
   /** Undefined for a resource that changes nothing, and where it cannot be told. */
   public externalOf(resource: KubeObject): ExternalResource | undefined {
     return this.externals.get(resource);
+  }
+
+  /** As `externalOf`, but also for a resource that only observes. */
+  public targetOf(resource: KubeObject): ExternalResource | undefined {
+    const isObserver = !allows(resource, 'Create') && this.isManaged(resource);
+    return this.externalOf(resource) ?? (isObserver ? externalResourceOf(resource, this.view) : undefined);
   }
 
   public configOf(resource: KubeObject): KubeObject | undefined {

@@ -1,6 +1,6 @@
+import { isNamespacedGroup } from '../../base/crossplane/managed';
 import { groupOf, identityOf, type KubeObject } from '../../base/manifest/object';
 import type { ReadResult } from '../../base/manifest/read';
-import { isNamespacedGroup } from '../check/resources';
 import { type Deployment, deploymentsOf, type Placement } from '../gitops';
 import { append, groupBy } from '../gitops/collections';
 import { SchemaRegistry } from '../schema/registry';

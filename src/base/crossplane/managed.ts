@@ -143,3 +143,7 @@ export function managedFacts(type: { readonly apiVersion: string; readonly kind:
 export function defaultLifecycle(type: { readonly apiVersion: string; readonly kind: string }): Lifecycle {
   return managedFacts(type).data ? 'retain' : 'manage';
 }
+
+export function isNamespacedGroup(group: string): boolean {
+  return /\.m\.(?:upbound|crossplane)\.io$/.test(group);
+}

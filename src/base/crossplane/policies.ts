@@ -1,4 +1,5 @@
-import { type KubeObject, stringAt, valueAt } from '../manifest/object';
+import { groupOf, type KubeObject, stringAt, valueAt } from '../manifest/object';
+import { isNamespacedGroup } from './managed';
 
 export type ManagementAction = 'Observe' | 'Create' | 'Update' | 'Delete' | 'LateInitialize';
 
@@ -15,9 +16,14 @@ export function isSupportedPolicySet(policies: readonly string[]): boolean {
   return SUPPORTED.has([...new Set(policies.map((policy) => policy.charAt(0)))].sort().join(''));
 }
 
+/** A namespaced kind has no `deletionPolicy`, so the API server drops it. */
+function isOrphaned(resource: KubeObject): boolean {
+  return stringAt(resource, 'spec', 'deletionPolicy') === 'Orphan' && !isNamespacedGroup(groupOf(resource));
+}
+
 /** Whether the provider may do this in the cloud. A listed `Delete` beats `deletionPolicy: Orphan`; `*` does not. */
 export function allows(resource: KubeObject, action: ManagementAction): boolean {
   const policies = policiesOf(resource);
   if (policies.includes(action)) return true;
-  return policies.includes('*') && (action !== 'Delete' || stringAt(resource, 'spec', 'deletionPolicy') !== 'Orphan');
+  return policies.includes('*') && (action !== 'Delete' || !isOrphaned(resource));
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { bucket, claim, composed, composition, config, effects, flagsIn, graveEffects, namespace } from './fixtures';
-import { PINNED, pkg, planOf, resource, RETAIN, xrd } from './fixtures';
+import { application, PINNED, pkg, planOf, resource, RETAIN, xrd } from './fixtures';
 
 const B = bucket('b');
 const policy = (...Statement: object[]) => JSON.stringify({ Version: '2012-10-17', Statement });
@@ -34,6 +34,13 @@ test.each([
     says: ['orphan Bucket b'],
   },
   { given: 'a legacy orphan', base: [legacy({ deletionPolicy: 'Orphan' })], head: [], says: ['orphan Bucket b'] },
+  {
+    given: 'Orphan on a namespaced kind, which has no such field',
+    base: [bucket('b', { deletionPolicy: 'Orphan' })],
+    head: [],
+    says: ['destroy Bucket b'],
+    blocked: true,
+  },
   {
     given: 'a listed Delete beside Orphan',
     base: [legacy({ deletionPolicy: 'Orphan', managementPolicies: [...RETAIN, 'Delete'] })],
@@ -353,4 +360,37 @@ test('hides a password in a text or a URL, and spares an ARN', () => {
     'password = (hidden)',
     'postgres://a:(hidden)@db/x',
   ]);
+});
+
+const OBSERVE = { managementPolicies: ['Observe'] };
+const KEEP = { managementPolicies: RETAIN };
+
+test.each([
+  { given: 'a legacy orphan', from: legacy({ deletionPolicy: 'Orphan' }), to: {}, flags: ['permits-deletion'] },
+  { given: 'a legacy orphan, and retains', from: legacy({ deletionPolicy: 'Orphan' }), to: KEEP, flags: [] },
+  { given: 'a legacy observer', from: legacy(OBSERVE), to: {}, flags: ['permits-deletion', 'takes-control'] },
+  { given: 'a legacy observer, and observes', from: legacy(OBSERVE), to: OBSERVE, flags: [] },
+  {
+    given: 'an observer of another name',
+    from: bucket('old', { external: 'b', ...OBSERVE }),
+    to: {},
+    flags: ['permits-deletion', 'takes-control'],
+  },
+  { given: 'nobody', from: legacy({ deletionPolicy: 'Orphan' }), to: { external: 'other' }, flags: [] },
+])('compares lifecycles when a new object takes over from $given', ({ from, to, flags }) => {
+  const result = planOf([from], [bucket('new', { external: 'b', ...to })]);
+  expect(flagsIn(result).filter((flag) => !flag.startsWith('rename'))).toEqual(flags.map((code) => `${code} Bucket`));
+  expect(result.blocked).toBe(flags.includes('permits-deletion'));
+});
+
+test('blocks a retained bucket that moves to another cluster and is deletable there', () => {
+  const fleet = (a: object[], b: object[]) => ({
+    'a/root.yaml': [application('x', { cluster: 'a', prune: true })],
+    'a/x/all.yaml': [namespace('team'), ...a],
+    'b/root.yaml': [application('x', { cluster: 'b', prune: true })],
+    'b/x/all.yaml': [namespace('team'), ...b],
+  });
+  const result = planOf(fleet([bucket('b', KEEP)], []), fleet([], [B]));
+  expect(effects(result)).toEqual(['orphan Bucket b', 'create Bucket b']);
+  expect(flagsIn(result)).toEqual(['permits-deletion Bucket']);
 });

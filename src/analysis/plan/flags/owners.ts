@@ -1,9 +1,11 @@
 import { describeRef, identityOf, refOf } from '../../../base/manifest/object';
+import type { ExternalResource } from '../../check/rules/identity/external-resources';
 import { append } from '../../gitops/collections';
 import type { Clouds } from '../cloud';
 import { objectOf, rootOf, type Subject } from '../subject';
 import type { ClusterFlag, Flag } from '../types';
 import type { Contested } from '../versions/batches';
+import { Handovers } from './handovers';
 
 interface Owner extends Contested {
   readonly cluster?: string;
@@ -21,9 +23,10 @@ function labelOf(subject: Subject): string {
   return subject.owner ? `"${subject.owner.resource}" of ${root}` : root;
 }
 
-/** Who manages each thing in the cloud, across all clusters. It keeps no objects, so a fleet fits in memory. */
+/** Who manages each thing in the cloud, across all clusters. It keeps no unchanged object, so a fleet fits in memory. */
 export class Owners {
   private readonly byResource = new Map<string, Owner[]>();
+  private readonly handovers = new Handovers();
   private sites = 0;
 
   public add(
@@ -33,16 +36,18 @@ export class Owners {
     shown: ReadonlyMap<Subject, { flags: Flag[]; action: string }>,
   ): void {
     const site = this.sites++;
+    // Files that no Application deploys may be alternatives for one another.
+    const keyOf = ({ isGlobal, key }: ExternalResource): string =>
+      `${isGlobal && cluster !== undefined ? '' : site} ${key}`;
     for (const subject of subjects) {
       const from = subject.before && clouds.before.externalOf(subject.before);
       const to = subject.after && clouds.after.externalOf(subject.after);
       const change = shown.get(subject.renamedFrom ?? subject);
+      this.handovers.add(subject, clouds, keyOf, change?.flags);
       for (const external of from?.key === to?.key ? [to] : [from, to]) {
         if (!external) continue;
         const [wasOwner, isOwner] = [from?.key === external.key, to?.key === external.key];
-        // Files that no Application deploys may be alternatives for one another.
-        const scope = external.isGlobal && cluster !== undefined ? '' : site;
-        append(this.byResource, `${scope} ${external.key}`, {
+        append(this.byResource, keyOf(external), {
           ...{ cluster, wasOwner, isOwner, name: external.name, flags: change?.flags },
           identity: `${site} ${identityOf(objectOf(subject))}`,
           kind: objectOf(subject).kind,
@@ -59,6 +64,7 @@ export class Owners {
 
   /** Flags each change that shares a resource, and returns the flags that no change can carry. */
   public flag(): ClusterFlag[] {
+    this.handovers.flag();
     const rest: ClusterFlag[] = [];
     for (const owners of this.byResource.values()) {
       const staying = owners.filter(({ isOwner }) => isOwner);

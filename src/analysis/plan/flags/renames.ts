@@ -78,8 +78,8 @@ export function withRenames(drafts: readonly Draft[], clouds: Clouds): Draft[] {
       const [before, after] = [old, next].map(({ subject }) => objectOf(subject)) as [KubeObject, KubeObject];
       const { flags } = old.subject;
       flags.push({ code: 'rename', message: adviceFor(old.subject, next.subject, sequelOf(before, after, clouds)) });
-      const external = clouds.before.externalOf(before)?.key;
-      if (external && external === clouds.after.externalOf(after)?.key) flags.push(...lifecycleFlags(before, after));
+      const external = clouds.before.targetOf(before)?.key;
+      if (external && external === clouds.after.targetOf(after)?.key) flags.push(...lifecycleFlags(before, after));
       next.subject.renamedFrom = old.subject;
       const differences = differencesOf(before, after).filter(({ path }) => path.at(-1) !== RESOURCE_NAME);
       merged.set(old, { ...old, differences }).set(next, undefined);

@@ -1,6 +1,7 @@
+import { isNamespacedGroup } from '../../../../base/crossplane/managed';
 import { groupOf, type KubeObject, stringAt, valueAt } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
-import { everyObjectOf, isMadeUp, isManaged, isNamespacedGroup, isProviderConfig } from '../../resources';
+import { everyObjectOf, isMadeUp, isManaged, isProviderConfig } from '../../resources';
 import { managedResourcesOf } from '../../resources';
 import { type ClusterRule, isComposed, type ObjectRule } from '../../rule';
 import type { ClusterView } from '../../view';

@@ -79,7 +79,7 @@ function reachOfName(resource: KubeObject, name: string): Reach | undefined {
   return { within };
 }
 
-function externalResourceOf(resource: KubeObject, cluster: ClusterView): ExternalResource | undefined {
+export function externalResourceOf(resource: KubeObject, cluster: ClusterView): ExternalResource | undefined {
   const { naming, onePer } = managedFacts(resource);
   const kind = groupKindOf(resource).replace('.m.', '.');
   if (onePer) {

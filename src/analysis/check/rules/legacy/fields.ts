@@ -1,8 +1,8 @@
-import { managedFacts } from '../../../../base/crossplane/managed';
+import { isNamespacedGroup, managedFacts } from '../../../../base/crossplane/managed';
 import { groupKindOf, groupOf, isRecord, type KubeObject, recordAt, stringAt } from '../../../../base/manifest/object';
 import { valueAt, versionOf } from '../../../../base/manifest/object';
 import { xrdScope } from '../../../schema/definition';
-import { isManaged, isNamespacedGroup, namespacedTwinOf } from '../../resources';
+import { isManaged, namespacedTwinOf } from '../../resources';
 import type { ObjectContext, ObjectRule } from '../../rule';
 import { XRD } from '../../view';
 

@@ -1,7 +1,7 @@
-import { MANAGEMENT_POLICIES, managedFacts } from '../../../../base/crossplane/managed';
+import { isNamespacedGroup, managedFacts, MANAGEMENT_POLICIES } from '../../../../base/crossplane/managed';
 import { allows } from '../../../../base/crossplane/policies';
 import { groupKindOf, groupOf, type KubeObject, recordAt, stringAt, valueAt } from '../../../../base/manifest/object';
-import { everyObjectOf, isNamespacedGroup, managedResourcesOf } from '../../resources';
+import { everyObjectOf, managedResourcesOf } from '../../resources';
 import type { ClusterRule } from '../../rule';
 import type { ClusterView } from '../../view';
 

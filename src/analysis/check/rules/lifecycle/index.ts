@@ -1,8 +1,8 @@
-import { managedFacts } from '../../../../base/crossplane/managed';
+import { isNamespacedGroup, managedFacts } from '../../../../base/crossplane/managed';
 import { allows, isSupportedPolicySet, policiesOf } from '../../../../base/crossplane/policies';
 import { groupOf, identityOf, stringAt, valueAt } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
-import { EXTERNAL_NAME_FIELD, hasGeneratedName, isCloudResource, isManaged, isNamespacedGroup } from '../../resources';
+import { EXTERNAL_NAME_FIELD, hasGeneratedName, isCloudResource, isManaged } from '../../resources';
 import type { ClusterRule, ObjectRule, Rule } from '../../rule';
 import { clashes, mention } from '../../together';
 import { ownersOf } from '../identity/external-resources';
@@ -93,7 +93,7 @@ const orphanOverridden: ObjectRule = {
   why: 'A Delete in managementPolicies beats deletionPolicy: Orphan, so a resource that looks protected is deleted.',
   fix: 'Remove Delete from managementPolicies.',
   *checkObject(object, { definition }) {
-    if (stringAt(object, ...DELETION_POLICY) !== 'Orphan' || !allows(object, 'Delete')) return;
+    if (stringAt(object, ...DELETION_POLICY) !== 'Orphan' || !policiesOf(object).includes('Delete')) return;
     if (!isManaged(object, definition) || isNamespacedGroup(groupOf(object))) return;
     yield { field: POLICIES, message: 'The listed Delete overrides deletionPolicy: Orphan.' };
   },
