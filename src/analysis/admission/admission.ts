@@ -1,4 +1,5 @@
 import { type KubeObject, listAt, stringAt } from '../../base/manifest/object';
+import { groupBy } from '../gitops/collections';
 import { CelUnsupported } from '../schema/cel/values';
 import { Attributes, type ClusterState } from './attributes';
 import { evaluateBinding, type Outcome } from './evaluate';
@@ -12,18 +13,16 @@ export const BINDING = `ValidatingAdmissionPolicyBinding.${GROUP}`;
 const EXEMPT = /^(?:Validating|Mutating)AdmissionPolicy(?:Binding)?$/;
 
 interface Bound {
-  readonly policy: KubeObject;
   readonly binding: KubeObject;
+  /** More than one where the input holds several clusters, whose policies of that name differ. */
+  readonly policies: readonly KubeObject[];
 }
 
-/** Of two objects with one name, the first counts. */
-function byName(objects: readonly KubeObject[]): Map<string | undefined, KubeObject> {
-  const named = new Map<string | undefined, KubeObject>();
-  for (const object of objects) if (!named.has(object.metadata?.name)) named.set(object.metadata?.name, object);
-  return named;
+function distinct(objects: readonly KubeObject[]): KubeObject[] {
+  return [...new Map(objects.map((one) => [JSON.stringify([one.metadata?.name, one.spec]), one])).values()];
 }
 
-function outcomesOf({ policy, binding }: Bound, request: Attributes): Outcome[] {
+function tryBinding(policy: KubeObject, binding: KubeObject, request: Attributes): Outcome[] | undefined {
   try {
     return evaluateBinding(policy, binding, request);
   } catch (error) {
@@ -32,15 +31,26 @@ function outcomesOf({ policy, binding }: Bound, request: Attributes): Outcome[] 
   }
 }
 
+/** Of several policies with one name, those that match the request must agree. */
+function outcomesOf({ policies, binding }: Bound, request: Attributes): Outcome[] {
+  const verdicts = policies.map((policy) => tryBinding(policy, binding, request));
+  const outcomes = verdicts.find((verdict) => verdict?.length) ?? [];
+  if (!verdicts.some((verdict) => verdict?.length === 0)) return outcomes;
+  return outcomes.map(({ message }) => ({
+    isKnown: false,
+    message: `the input has several of that name, as from several clusters, and only some object ("${message}")`,
+  }));
+}
+
 /** The ValidatingAdmissionPolicies of one cluster. One with no binding has no effect. */
 export class Admission {
   private readonly bound: readonly Bound[];
 
   constructor(private readonly cluster: ClusterState) {
-    const policies = byName(cluster.all(POLICY));
-    this.bound = [...byName(cluster.all(BINDING)).values()].flatMap((binding) => {
-      const policy = policies.get(stringAt(binding, 'spec', 'policyName'));
-      return policy ? { policy, binding } : [];
+    const byName = groupBy(distinct(cluster.all(POLICY)), ({ metadata }) => metadata?.name ?? '');
+    this.bound = distinct(cluster.all(BINDING)).flatMap((binding) => {
+      const policies = byName.get(stringAt(binding, 'spec', 'policyName') ?? '');
+      return policies ? { policies, binding } : [];
     });
   }
 
@@ -57,10 +67,11 @@ export class Admission {
       const failures = actions.includes('Deny') ? result.denials : actions.includes('Warn') && result.warnings;
       if (!failures) continue;
       for (const { isKnown, message } of outcomesOf(bound, request)) {
-        const names = { policy: bound.policy.metadata?.name ?? '', binding: bound.binding.metadata?.name ?? '' };
+        const names = { policy: bound.policies[0]?.metadata?.name ?? '', binding: bound.binding.metadata?.name ?? '' };
         (isKnown ? failures : result.notChecked).push({ ...names, message });
       }
     }
-    return result;
+    const denying = new Set(result.denials.map(({ binding }) => binding));
+    return { ...result, warnings: result.warnings.filter(({ binding }) => !denying.has(binding)) };
   }
 }

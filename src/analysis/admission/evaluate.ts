@@ -145,11 +145,14 @@ function validateEach(policy: KubeObject, binding: KubeObject, request: Attribut
   return needsOne || conditionsOf(policy, new Scope(policy, request, missing)) ? missing() : [];
 }
 
-/** What one binding of a policy has against a request. Throws `CelUnsupported` if none of it can be told. */
-export function evaluateBinding(policy: KubeObject, binding: KubeObject, request: Attributes): Outcome[] {
+/**
+ * What one binding of a policy has against a request, or undefined if it does not match the request.
+ * Throws `CelUnsupported` if none of it can be told.
+ */
+export function evaluateBinding(policy: KubeObject, binding: KubeObject, request: Attributes): Outcome[] | undefined {
   const byPolicy = matches(valueAt(policy, 'spec', 'matchConstraints'), request);
   const byBinding = byPolicy && matches(valueAt(binding, 'spec', 'matchResources'), request);
-  if (!byBinding) return [];
+  if (!byBinding) return undefined;
   const outcomes = validateEach(policy, binding, request);
   // Whether a policy applies does not matter to a request that passes it.
   const doubt = [byPolicy, byBinding].find((answer) => typeof answer === 'string');

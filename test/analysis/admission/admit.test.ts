@@ -67,6 +67,27 @@ test('a policy with no binding has no effect, and no policy judges a policy', ()
   expect(admit({ object: configMap('c') }, [everything!, binding!]).denials).toHaveLength(1);
 });
 
+describe('policies of one name, from several clusters', () => {
+  const refuses = policy('p');
+  const verdict = (...from: any[]) => admit({ object: configMap('c') }, from.flat());
+  const refused = { ...NOTHING, denials: [{ policy: 'p', binding: 'p', message: 'no' }] };
+
+  test.each([
+    { other: 'is the same', from: policy('p') },
+    { other: 'does not match', from: policy('p', { matchConstraints: { resourceRules: [rule(['secrets'])] } }) },
+    { other: 'only warns', from: policy('p', {}, { validationActions: ['Warn'] }) },
+  ])('refuse once, in any order, if the other $other', ({ from }) => {
+    expect([verdict(from, refuses), verdict(refuses, from)]).toEqual([refused, refused]);
+  });
+
+  test('are not checked if they disagree', () => {
+    expect(verdict(policy('p', holds('true')), refuses)).toMatchObject({
+      denials: [],
+      notChecked: [{ message: expect.stringContaining('only some object ("no")') }],
+    });
+  });
+});
+
 test('every failing validation is reported', () => {
   const { denials } = admit({ object: configMap('c') }, policy('p', holds('1 > 2', 'true', '2 > 3')));
   expect(denials.map(({ message }) => message)).toEqual(['failed expression: 1 > 2', 'failed expression: 2 > 3']);

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { asMarkdown } from '../../../src/cli/commands/audit/markdown';
 import { run } from '../../../src/cli/commands/audit/run';
 import { asTable } from '../../../src/cli/commands/audit/table';
+import { policy, rule as policyRule } from '../../analysis/admission/cases';
 import { binding, holder, IAM, role, rule, user } from '../../analysis/audit/cases';
 import { asYaml, auditOf } from '../../analysis/audit/support';
 import { crosswave } from '../../support/cli';
@@ -18,6 +19,13 @@ test('the table says who, what, where and through which binding', () => {
   expect(asTable({ clusters: [auditOf(...holder('ann', [MINT], 'team'))] }).replace(/ +/g, ' ')).toContain(
     `User ann\n create roles.${IAM} namespace team mints identities\n through RoleBinding team/ann (Role ann)\n`,
   );
+});
+
+test('a guardrail names what it judges, where a row holds more', () => {
+  const resourceRules = [policyRule(['*'], { apiGroups: [IAM] })];
+  const rights = holder('ann', [MINT, rule('pkg.crossplane.io', 'providers', 'create')]);
+  const cluster = auditOf(...rights, ...policy('p', { matchConstraints: { resourceRules } }));
+  expect(asTable({ clusters: [cluster] })).toContain('guardrail p denies a sample create of a managed kind: no');
 });
 
 test('a name cannot move the cursor or start a line of the table', () => {

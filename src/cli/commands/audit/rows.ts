@@ -85,11 +85,16 @@ function whereWords({ namespace, exceptNamespaces, names }: AuditAccess): string
 
 const EFFECT_WORDS = { denies: 'denies', warns: 'only warns of', unknown: 'cannot be judged for' };
 
+/** A row may hold several categories, of which a policy seldom judges more than one. */
+function whichWords(resources: readonly string[], access: AuditAccess, isAlone: boolean): string {
+  if (resources.length === access.resources.length) return isAlone ? '' : ` of a ${ALL_OF[access.category]}`;
+  return ` of ${resources.length > FEW ? count(resources.length, 'kind') : resources.join(', ')}`;
+}
+
 function guardrailWords(same: readonly AuditAccess[]): string[] {
   const guardrails = same.flatMap((access) => access.guardrails.map((guardrail) => ({ ...guardrail, access })));
   const lines = guardrails.map(({ policy, effect, verbs, resources, message, access }) => {
-    const isAll = resources.length === access.resources.length;
-    const which = isAll ? '' : ` of ${resources.length > FEW ? count(resources.length, 'kind') : resources.join(', ')}`;
+    const which = whichWords(resources, access, same.length === 1);
     return `${policy} ${EFFECT_WORDS[effect]} a sample ${verbs.join('/')}${which}: ${message}`;
   });
   return [...new Set(lines)];

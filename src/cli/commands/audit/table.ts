@@ -8,12 +8,9 @@ const HEADINGS = ['CAN', 'WHAT', 'WHERE', 'RISK'];
 /** One long name pushes its own line out, and not the whole column. */
 const WIDEST = 64;
 
-/** The cells of each of a row's lines. */
+/** The cells of each of a row's lines. The risks share one, since each would otherwise seem to be that of one kind. */
 function cellsOf({ can, what, where, risks }: Row): string[][] {
-  const height = Math.max(what.length, risks.length);
-  return Array.from({ length: height }, (_, line) =>
-    [[can], what, [where], risks].map((cell) => printable(cell[line] ?? '')),
-  );
+  return what.map((_, line) => [[can], what, [where], [risks.join(', ')]].map((cell) => printable(cell[line] ?? '')));
 }
 
 function notesOf({ through, guardrails }: Row): string[] {

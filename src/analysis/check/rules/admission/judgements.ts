@@ -1,5 +1,5 @@
 import { CROSSPLANE_NAMESPACE } from '../../../../base/crossplane/releases';
-import type { KubeObject } from '../../../../base/manifest/object';
+import { identityOf, type KubeObject } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
 import { Admission } from '../../../admission/admission';
 import type { AdmissionRequest, AdmissionResult } from '../../../admission/types';
@@ -16,8 +16,12 @@ export interface Judgement {
 const EVERYTHING = [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }];
 const CROSSPLANE = serviceAccountUser(CROSSPLANE_NAMESPACE, 'crossplane');
 
+/** A cluster's own object takes the place of its namesakes outside. */
 function objectsOf(cluster: ClusterView | undefined, kind: string): KubeObject[] {
-  return cluster ? [...cluster.all(kind).map(({ object }) => object), ...objectsOf(cluster.outside, kind)] : [];
+  if (!cluster) return [];
+  const own = cluster.all(kind).map(({ object }) => object);
+  const present = new Set(own.map(identityOf));
+  return [...own, ...objectsOf(cluster.outside, kind).filter((object) => !present.has(identityOf(object)))];
 }
 
 /** Crossplane creates what is composed, and a stock Argo CD all that is written. */
