@@ -24,9 +24,12 @@ export class Mask {
       Object.entries(secretData(secret)).flatMap(([key, encoded]) => {
         const plain = Buffer.from(encoded, 'base64').toString().trim();
         const escaped = JSON.stringify(plain).slice(1, -1);
-        if (SENSITIVE_KEY.test(key)) return [encoded, plain, escaped];
+        // Go's toJson escapes these too.
+        const inGoJson = escaped.replace(/[<>&]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
+        const forms = [encoded, plain, escaped, inGoJson];
+        if (SENSITIVE_KEY.test(key)) return forms;
         clear ??= JSON.stringify(inputs.filter((object) => object.kind !== 'Secret'));
-        return clear.includes(escaped) ? [] : [encoded, plain, escaped];
+        return clear.includes(escaped) ? [] : forms;
       }),
     );
     this.values = [...new Set(values)].filter(Boolean).sort((a, b) => b.length - a.length);

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Mask } from '../../../src/analysis/render/mask';
+import { parseTemplate } from '../../../src/analysis/template';
 
 const secret = (fields: object) => ({ apiVersion: 'v1', kind: 'Secret', ...fields });
 
@@ -22,4 +23,10 @@ test.each([
   const given = secret({ data: { password: btoa('hunter"22') }, stringData: { pin: '1234', region: 'eu-west-1' } });
   const claim = { apiVersion: 'a/v1', kind: 'Store', spec: { region: 'eu-west-1', password: 'hunter"22' } };
   expect(new Mask([given, claim]).value([text])).toEqual([masked]);
+});
+
+test('hides a value that a template put in JSON', () => {
+  const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' }, stringData: { password: 'a&b<"c">' } };
+  const { text } = parseTemplate('{{ toJson . }}').execute({ password: secret.stringData.password });
+  expect(new Mask([secret]).text(text)).toBe('{"password":"(hidden)"}');
 });

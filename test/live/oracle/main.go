@@ -37,7 +37,7 @@ type answer struct {
 	Error     string `json:"error,omitempty"`
 }
 
-// Sprig's functions, and the three of function-go-templating's own that only wrap a library.
+// Sprig's functions, and the four of function-go-templating's own that only wrap a library.
 func functions(root *template.Template) template.FuncMap {
 	all := sprig.TxtFuncMap()
 	delete(all, "env")
@@ -54,6 +54,17 @@ func functions(root *template.Template) template.FuncMap {
 	all["fromYaml"] = func(text string) (value any, err error) {
 		err = yamlv3.Unmarshal([]byte(text), &value)
 		return
+	}
+	// The types that getCredentialData returns, which nothing in Sprig does.
+	all["getCredentialData"] = func(request map[string]any, name string) (map[string][]byte, error) {
+		var typed struct {
+			Credentials map[string]struct {
+				CredentialData struct{ Data map[string][]byte }
+			}
+		}
+		text, _ := json.Marshal(request)
+		err := json.Unmarshal(text, &typed)
+		return typed.Credentials[name].CredentialData.Data, err
 	}
 	all["oracleFunctionNames"] = func() (names []string) {
 		for name := range sprig.TxtFuncMap() {
