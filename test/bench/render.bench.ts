@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
-import { render } from '../../src/analysis/render';
+import { Renderer } from '../../src/analysis/render';
 import { readManifestsOrThrow } from '../../src/base/manifest/read';
 import { oracleInput, oraclePath } from '../live/oracle/oracle';
-import { measureCommand, median, reportRatio } from './measure';
+import { measureCommand, reportRatio } from './measure';
 
 const ROOT = resolve(__dirname, '../..');
 const CLAIMS = 1000;
@@ -19,6 +19,7 @@ const RENDER = `
 const from: any[] = readManifestsOrThrow([join(ROOT, 'dist/pilot-eks/compositions')]).map(({ object }) => object);
 const { template } = from.find(({ kind }) => kind === 'Composition').spec.pipeline[0].input.inline;
 
+const renderer = new Renderer(from);
 // Each claim at rest, so that every resource is rendered.
 const cases = Array.from({ length: CLAIMS }, (_, index) => {
   const xr = {
@@ -27,7 +28,7 @@ const cases = Array.from({ length: CLAIMS }, (_, index) => {
     metadata: { name: `app-${index}`, namespace: `team-${index % 50}` },
     spec: { serviceAccountName: `app-${index}`, access: ['read-artifacts'] },
   };
-  return { xr, observed: render({ xr, from, settle: true }).observed.filter(({ kind }) => kind !== xr.kind) };
+  return { xr, observed: renderer.render({ xr, settle: true }).observed.filter(({ kind }) => kind !== xr.kind) };
 });
 const inputs = cases.map(({ xr, observed }) => ({
   observed: {
@@ -38,11 +39,11 @@ const inputs = cases.map(({ xr, observed }) => ({
   },
 }));
 
-const seconds = (command: string[], input: string) =>
-  median(RUNS, () => measureCommand(command, { cwd: ROOT, input }).seconds);
-reportRatio(
-  `${CLAIMS} IamRole claims, ours / Go`,
-  seconds([process.execPath, '-e', RENDER], JSON.stringify({ from, cases })),
-  seconds([oraclePath(), '-quiet'], oracleInput([{ template, inputs }])),
-  3,
-);
+const seconds = (command: string[], input: string) => measureCommand(command, { cwd: ROOT, input }).seconds;
+// In turns, so that a change in the machine's load falls on both.
+const pairs = Array.from({ length: RUNS }, () => ({
+  ours: seconds([process.execPath, '-e', RENDER], JSON.stringify({ from, cases })),
+  go: seconds([oraclePath(), '-quiet'], oracleInput([{ template, inputs }])),
+})).sort((a, b) => a.ours / a.go - b.ours / b.go);
+const { ours, go } = pairs[Math.floor(RUNS / 2)]!;
+reportRatio(`${CLAIMS} IamRole claims, ours / Go`, ours, go, 3);

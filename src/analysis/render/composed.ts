@@ -5,6 +5,7 @@ import {
   type KubeObject,
   listAt,
   recordAt,
+  setKey,
   stringAt,
   valueAt,
 } from '../../base/manifest/object';
@@ -44,13 +45,15 @@ function refuse({ xr, name }: Composing, problem: string, fix: string): never {
 
 /** Crossplane reads labels and annotations as a map of strings, and takes one that is anything else for empty. */
 function stringsOf(desired: JsonRecord, field: string, { name, warn }: Composing): Record<string, string> {
-  const entries = Object.entries(recordAt(desired, 'metadata', field)).map(
-    ([key, value]) => [key, value ?? ''] as const,
-  );
-  const odd = entries.find(([, value]) => typeof value !== 'string');
-  if (!odd) return Object.fromEntries(entries) as Record<string, string>;
-  warn(`resource "${name}" loses all its ${field}, because the value of "${odd[0]}" is not a string. Quote it.`);
-  return {};
+  const strings: Record<string, string> = {};
+  for (const [key, value] of Object.entries(recordAt(desired, 'metadata', field))) {
+    if (typeof (value ?? '') !== 'string') {
+      warn(`resource "${name}" loses all its ${field}, because the value of "${key}" is not a string. Quote it.`);
+      return {};
+    }
+    setKey(strings, key, value ?? '');
+  }
+  return strings;
 }
 
 /** An existing resource keeps its name and namespace, whatever the pipeline says. */
@@ -93,13 +96,17 @@ export function asComposed(desired: JsonRecord, composing: Composing): KubeObjec
   for (const key of isClaimed ? [COMPOSITE_LABEL, CLAIM_NAME, CLAIM_NAMESPACE] : [COMPOSITE_LABEL]) {
     labels[key] = inherited[key] ?? '';
   }
-  const metadata: JsonRecord = {
-    ...recordAt(desired, 'metadata'),
-    ...identityFields(desired, composing),
-    labels,
-    annotations: { ...stringsOf(desired, 'annotations', composing), [RESOURCE_NAME]: composing.name },
-    ownerReferences: ownerReferences(desired, composing),
-  };
-  const present = Object.entries(metadata).filter(([, value]) => value !== undefined);
-  return { ...desired, metadata: Object.fromEntries(present) };
+  const identity = identityFields(desired, composing);
+  const annotations = stringsOf(desired, 'annotations', composing);
+  annotations[RESOURCE_NAME] = composing.name;
+  const added: JsonRecord = { labels, annotations, ownerReferences: ownerReferences(desired, composing) };
+  const given = recordAt(desired, 'metadata');
+  const metadata: JsonRecord = {};
+  for (const part of [given, identity, added]) {
+    for (const key of Object.keys(part)) {
+      const value = Object.hasOwn(identity, key) ? identity[key] : part[key];
+      if (value !== undefined) setKey(metadata, key, value);
+    }
+  }
+  return { ...desired, metadata };
 }

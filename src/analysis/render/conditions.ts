@@ -13,7 +13,7 @@ export function conditionStatus(object: unknown, type: string): string {
 /** `existing`, with each of `conditions` in place of the one of its type, or else at the end. */
 export function withConditions(existing: readonly unknown[], conditions: readonly Condition[]): unknown[] {
   const byType = new Map(existing.map((condition) => [stringAt(condition, 'type'), condition]));
-  for (const condition of conditions) byType.set(condition.type, { ...condition, lastTransitionTime: FIXED_TIME });
+  for (const condition of conditions) byType.set(condition.type, { lastTransitionTime: FIXED_TIME, ...condition });
   return [...byType.values()];
 }
 

@@ -103,7 +103,9 @@ export class Pipeline {
   public run(observed: ObservedState, objects: ObjectIndex): PipelineOutput {
     let desired: DesiredState = { resources: new Map() };
     let context: JsonRecord = {};
-    const responses: FunctionResponse[] = [];
+    const conditions: Condition[] = [];
+    const warnings: string[] = [];
+    const unrepeatable: string[] = [];
     const missing = new Set<string>();
     const lookUp = (selector: ResourceSelector): Requirement => {
       const matches = objects.find(selector);
@@ -116,19 +118,14 @@ export class Pipeline {
         const response = this.call(step, { observed, desired, context, credentials }, lookUp);
         desired = response.desired ?? desired;
         context = response.context ?? context;
-        responses.push({ ...response, warnings: response.warnings?.map((text) => `step "${step.name}": ${text}`) });
+        conditions.push(...(response.conditions ?? []));
+        unrepeatable.push(...(response.unrepeatable ?? []));
+        for (const text of response.warnings ?? []) warnings.push(`step "${step.name}": ${text}`);
       } catch (error) {
         throw this.explain(error, step.name, observed.composite.resource, [...missing]);
       }
     }
-    return {
-      desired,
-      context,
-      conditions: responses.flatMap((response) => response.conditions ?? []),
-      warnings: responses.flatMap((response) => response.warnings ?? []),
-      unrepeatable: responses.flatMap((response) => response.unrepeatable ?? []),
-      missing: [...missing],
-    };
+    return { desired, context, conditions, warnings, unrepeatable, missing: [...missing] };
   }
 
   /** Calls a step until it asks for what it was given. */
@@ -143,7 +140,7 @@ export class Pipeline {
     let { context } = request;
     for (let calls = 0; calls < MOST_CALLS; calls++) {
       const required = new Map([...stated, ...asked].map(([name, selector]) => [name, lookUp(selector)]));
-      const response = step.run({ ...request, context, required });
+      const response = step.run({ required, ...request, context });
       const requirements = response.requirements ?? new Map<string, ResourceSelector>();
       context = response.context ?? context;
       if (requirements.size + asked.size === 0 || isDeepStrictEqual(requirements, asked))

@@ -25,6 +25,8 @@ export interface Reconciled extends Pick<PipelineOutput, 'warnings' | 'missing' 
 
 const RESPONSIVE: Condition = { type: 'Responsive', status: 'True', reason: 'WatchCircuitClosed' };
 const CREATING: Condition = { type: 'Ready', status: 'False', reason: 'Creating' };
+/** The conditions that every reconcile sets, whatever the pipeline says. */
+export const OWN_CONDITIONS: ReadonlySet<unknown> = new Set([RESPONSIVE.type, SYNCED.type, AVAILABLE.type]);
 const NAMES_SHOWN = 3;
 
 function listSome(names: readonly string[]): string {
@@ -41,11 +43,13 @@ function readyCondition({ desired }: PipelineOutput): Condition {
 }
 
 export function withResourceRefs(xr: KubeObject, legacy: boolean, resources: Iterable<KubeObject>): KubeObject {
-  const resourceRefs = Array.from(resources, ({ apiVersion, kind, metadata }) => {
-    const namespace = xr.metadata?.namespace ? undefined : metadata?.namespace;
-    const reference = { apiVersion, kind, name: metadata?.name, ...(namespace && { namespace }) };
-    return { reference, key: Object.values(reference).join('') };
-  })
+  const resourceRefs = [...resources]
+    .map(({ apiVersion, kind, metadata }) => {
+      const namespace = xr.metadata?.namespace ? undefined : metadata?.namespace;
+      const name = metadata?.name;
+      const reference = namespace ? { apiVersion, kind, name, namespace } : { apiVersion, kind, name };
+      return { reference, key: `${apiVersion}${kind}${name ?? ''}${namespace ?? ''}` };
+    })
     .sort((a, b) => compareText(a.key, b.key))
     .map(({ reference }) => reference);
   return withMachinery(xr, legacy, { resourceRefs });

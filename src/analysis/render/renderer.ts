@@ -1,11 +1,11 @@
-import { formatFieldPath, type KubeObject, recordAt } from '../../base/manifest/object';
+import { formatFieldPath, type KubeObject, listAt, recordAt, stringAt } from '../../base/manifest/object';
 import { SchemaRegistry } from '../schema/registry';
 import { validateValue } from '../schema/validate';
 import { admit, configure, machineryOf } from './composite';
 import { ObjectIndex } from './object-index';
 import { composedAmong, observe, observedObjects } from './observed';
 import { Pipeline } from './pipeline';
-import { reconcile, type Reconciled, withResourceRefs } from './reconcile';
+import { OWN_CONDITIONS, reconcile, type Reconciled, withResourceRefs } from './reconcile';
 import { CompositionSelector } from './select';
 import { settle } from './settle';
 import type { RenderOptions, RenderResult } from './types';
@@ -40,7 +40,8 @@ export class Renderer {
     const warnings: string[] = [];
     const composite = admit(options.xr, this.schemas, warnings);
     const composition = this.selector.select({
-      ...composite,
+      xr: composite.xr,
+      xrd: composite.xrd,
       machinery: machineryOf(composite),
       chosen: options.composition,
     });
@@ -88,8 +89,10 @@ export class Renderer {
   /** `crossplane render` prints any status. The API server stores only one that fits the XRD. */
   private statusWarnings({ xr }: Reconciled): string[] {
     const schema = this.schemas.find(xr)?.schema.properties?.status;
-    if (!schema || Object.keys(recordAt(xr, 'status')).every((field) => field === 'conditions')) return [];
-    return validateValue(xr.status, schema)
+    const status = recordAt(xr, 'status');
+    if (!schema || Object.keys(status).every((field) => field === 'conditions')) return [];
+    const conditions = listAt(status, 'conditions').filter((each) => !OWN_CONDITIONS.has(stringAt(each, 'type')));
+    return validateValue({ ...status, conditions }, schema)
       .filter(({ kind }) => kind !== 'not-checked')
       .map(({ path, message }) => `the XR's ${formatFieldPath(['status', ...path])} does not fit its XRD. ${message}`);
   }

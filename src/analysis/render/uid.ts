@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** A version 5 UUID in the nil namespace, which is how `crossplane render` gives an XR its uid. */
 export function stableUid(seed: string): string {
-  const hex = createHash('sha1').update(Buffer.alloc(16)).update(seed).digest('hex');
+  const hex = hash('sha1', '\0'.repeat(16) + seed);
   const variant = (8 + (parseInt(hex.charAt(16), 16) % 4)).toString(16);
   return [
     hex.slice(0, 8),

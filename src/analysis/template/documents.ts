@@ -1,6 +1,7 @@
 import { InputError } from '../../base/errors';
 import { isRecord, type JsonRecord } from '../../base/manifest/object';
 import { parseYamlDocuments, YamlError } from '../../base/manifest/parse-yaml';
+import { readBlockYaml } from './block-yaml';
 
 // eslint-disable-next-line no-control-regex -- what Go's YAML reader refuses, even in quotes
 const FORBIDDEN = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]|\p{Surrogate}/u;
@@ -54,6 +55,8 @@ class Output {
 
   private readPiece(start: number, end: number): void {
     const piece = this.text.slice(start, end);
+    const simple = readBlockYaml(piece);
+    if (simple) return this.add(simple, start);
     const forbidden = piece.search(FORBIDDEN);
     if (forbidden >= 0) {
       throw this.error(

@@ -65,7 +65,10 @@ describe('random and time-dependent functions', () => {
   });
 
   test('a given time is repeatable', () => {
-    expect(run('{{ date "2006-01-02" 86400 }} {{ duration "95" }}')).toEqual({ text: '1970-01-02 1m35s', unrepeatable: [] });
+    expect(run('{{ date "2006-01-02" 86400 }} {{ duration "95" }}')).toEqual({
+      text: '1970-01-02 1m35s',
+      unrepeatable: [],
+    });
   });
 
   test.each([

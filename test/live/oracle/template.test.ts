@@ -119,7 +119,23 @@ test('dates and durations are formatted and changed alike', () => {
   const layouts = `2006-01-02T15:04:05Z07:00|January Monday Month Jan Mon|_2 __2 002 _2006|3:4:5 PM pm 03 06 1/2
     |-0700 -07:00:00 -07 Z0700 MST|05.000 05,999 .0001`.split(/\s*\|/);
   const seconds = [0, -1, 59, 3600, 951_825_600, 1_735_689_599, 253_402_300_799, -62_135_596_800].map((v) => ({ v }));
-  const changes = ['1h30m', '-1.5h', '+.5s', '0', '90m', '25h', '8761h', '1µs', '1μs', '1d', '1', '', 'h', '1h 1m', '1.s'];
+  const changes = [
+    '1h30m',
+    '-1.5h',
+    '+.5s',
+    '0',
+    '90m',
+    '25h',
+    '8761h',
+    '1µs',
+    '1μs',
+    '1d',
+    '1',
+    '',
+    'h',
+    '1h 1m',
+    '1.s',
+  ];
   const calls = ['htmlDate .v', 'htmlDateInZone .v "UTC"', 'dateInZone "15 MST" .v ""', 'durationRound .v'];
   // The present differs, so only the distance from it is compared.
   const moved = (name: string) => `{{ $t := now }}{{ sub (${name} . $t).UnixNano $t.UnixNano }}`;
@@ -133,7 +149,8 @@ test('dates and durations are formatted and changed alike', () => {
 
 test('the bytes of a credential pass through functions alike', () => {
   const request = { credentials: { db: { credentialData: { data: { pw: btoa('a"b'), empty: '' } } } } };
-  const calls = `print;toString;quote;squote;toJson;toYaml;len;typeOf;kindOf;b64enc;empty;default "x";printf "%s";printf "%q"
+  const calls =
+    `print;toString;quote;squote;toJson;toYaml;len;typeOf;kindOf;b64enc;empty;default "x";printf "%s";printf "%q"
     ;printf "%x";printf "%#v";cat;toStrings;first;join ","`.split(/\s*;/);
   const values = ['$db', '$db.pw', '$db.empty', '$db.gone', '(index $db "gone")', '(getCredentialData . "gone")'];
   agree(

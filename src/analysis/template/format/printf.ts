@@ -158,13 +158,15 @@ class Printer {
     if (this.next >= this.args.length) return `%!${verb}(MISSING)`;
     const argument = this.args[this.next++];
     if (verb !== 'v' && verb !== 'w') return format(argument, { verb, flags, width, precision });
-    return format(argument, {
+    const text = format(argument, {
       verb,
       flags: flags.replace(/[#+]/g, ''),
       width,
       precision,
       goSyntax: flags.includes('#'),
     });
+    // Go says "byte" only of an argument itself, not of a member.
+    return flags.includes('#') && isList(argument) ? text.replace(/^\[\]uint8/, '[]byte') : text;
   }
 }
 

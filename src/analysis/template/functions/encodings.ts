@@ -1,12 +1,12 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { orElse } from '../error';
 import { decodeJson, encodeJson } from '../format/json';
 import { bufferOf } from '../runtime/bytes';
 import { spend } from '../runtime/limits';
 import { fixed, withMust, type FunctionTable, type TemplateFunction } from '../runtime/signature';
 
-function hash(algorithm: string): TemplateFunction {
-  return fixed(['string'], (bytes) => createHash(algorithm).update(bytes, 'latin1').digest('hex'));
+function hashWith(algorithm: string): TemplateFunction {
+  return fixed(['string'], (bytes) => hash(algorithm, bufferOf(bytes)));
 }
 
 function adler32(bytes: string): string {
@@ -69,9 +69,9 @@ function decodeBase32(lines: string): string {
 }
 
 export const ENCODINGS: FunctionTable = {
-  sha1sum: hash('sha1'),
-  sha256sum: hash('sha256'),
-  sha512sum: hash('sha512'),
+  sha1sum: hashWith('sha1'),
+  sha256sum: hashWith('sha256'),
+  sha512sum: hashWith('sha512'),
   adler32sum: fixed(['string'], adler32),
   b64enc: fixed(['string'], (bytes) => bufferOf(bytes).toString('base64')),
   b64dec: fixed(['string'], decodeBase64),

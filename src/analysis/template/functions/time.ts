@@ -11,7 +11,16 @@ const DAY = 24n * HOUR;
 const NOW = BigInt(Date.UTC(2026, 0, 1) / 1000) * SECOND;
 
 const UNITS = new Map(
-  Object.entries({ ns: 1n, us: 1000n, '\xc2\xb5s': 1000n, ms: 1_000_000n, s: SECOND, m: MINUTE, h: HOUR }),
+  Object.entries({
+    ns: 1n,
+    us: 1000n,
+    '\xc2\xb5s': 1000n,
+    '\xce\xbcs': 1000n,
+    ms: 1_000_000n,
+    s: SECOND,
+    m: MINUTE,
+    h: HOUR,
+  }),
 );
 const ROUND_UNITS = Object.entries({ y: 365n * DAY, mo: 30n * DAY, d: DAY, h: HOUR, m: MINUTE, s: SECOND });
 const MONTHS = 'January February March April May June July August September October November December'.split(' ');

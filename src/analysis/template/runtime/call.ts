@@ -23,6 +23,7 @@ function constantAs(parameter: Parameter, { integer, value, imaginary }: NumberN
 function compileArgument(parameter: Parameter, { evaluate, node }: Argument): Evaluate {
   const constant = node?.kind === 'number' ? constantAs(parameter, node) : undefined;
   if (constant !== undefined) return () => constant;
+  if (node?.kind === 'string' && (parameter === 'string' || parameter === 'any')) return evaluate;
   return (dot, frame) => receive(parameter, evaluate(dot, frame));
 }
 
@@ -55,22 +56,25 @@ export function compileCall(
     return failing(`wrong number of args for ${name}: want ${wanted}, got ${args.length}.`, position);
   }
   const evaluators = args.map((argument, index) => compileArgument(parameters[index] ?? rest ?? 'any', argument));
+  const singles = parameters.length;
   const call = body as (...values: unknown[]) => Value;
   return (dot, frame) => {
     try {
-      const values: Value[] = [];
+      const values: unknown[] = [];
+      const others: Value[] = [];
       let steps = 0;
       let shuffled = false;
       for (const evaluate of evaluators) {
         const value = evaluate(dot, frame);
-        values.push(value);
+        (values.length < singles ? values : others).push(value);
         steps += typeof value === 'string' ? 0.25 + (value.length >> 4) : 0.25;
         shuffled ||= isList(value) && value.shuffledBy !== undefined;
       }
       spend(steps);
-      const given = shuffled ? [...values] : undefined;
-      if (rest) values.push(values.splice(parameters.length));
-      const result = call(...values, frame.run);
+      const given = shuffled ? [...(values as Value[]), ...others] : undefined;
+      if (rest) values.push(others);
+      values.push(frame.run);
+      const result = call(...values);
       account(result);
       if (given) followOrder(name, given, result, frame.run);
       return result;

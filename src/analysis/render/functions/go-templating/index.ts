@@ -95,7 +95,7 @@ export const goTemplating: CompositionFunction = {
         const { text, unrepeatable } = templateFor(request.context).execute(requestData(request, given));
         const response = new ResponseBuilder(request);
         for (const document of decodeDocuments(text)) response.add(document as Document);
-        return { ...response.build(), unrepeatable };
+        return { unrepeatable, ...response.build() };
       });
   },
   connectionKeys: (input) => Array.from(inlineText(input).matchAll(CONNECTION_KEY), ([, a, b]) => a ?? b ?? ''),

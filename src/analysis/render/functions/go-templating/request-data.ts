@@ -1,4 +1,4 @@
-import type { JsonRecord } from '../../../../base/manifest/object';
+import { type JsonRecord, setKey } from '../../../../base/manifest/object';
 import type { ConnectionDetails, FunctionRequest, Requirement } from '../../function';
 
 interface AnyResource {
@@ -9,8 +9,9 @@ interface AnyResource {
 
 /** Protobuf's JSON leaves out a map that is empty. */
 function mapField<T>(entries: Iterable<readonly [string, T]>, encode: (value: T) => unknown): JsonRecord | undefined {
-  const encoded = Array.from(entries, ([name, value]) => [name, encode(value)] as const);
-  return encoded.length > 0 ? Object.fromEntries(encoded) : undefined;
+  let encoded: JsonRecord | undefined;
+  for (const [name, value] of entries) setKey((encoded ??= {}), name, encode(value));
+  return encoded;
 }
 
 function resourceData({ resource, ready, connectionDetails = {} }: AnyResource): JsonRecord {
