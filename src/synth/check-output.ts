@@ -1,5 +1,6 @@
 import type { Rule } from '../analysis/check';
 import { judge } from '../analysis/check/judge';
+import { staticCredentials } from '../analysis/check/rules/identity/keys';
 import { rulesWith } from '../analysis/check/table';
 import type { ClusterView } from '../analysis/check/view';
 import { objectSharer, viewsOf } from '../analysis/check/views';
@@ -13,6 +14,13 @@ import type { PlacedObject } from './output';
 /** Stands for the output folder in the paths that rules see. */
 const ROOT = 'dist';
 const MENTIONED_FILE = new RegExp(`\\((${ROOT}/[^()\\s]+)\\)`, 'g');
+
+/** In anybody's manifests a stored key is a warning. A platform has one only if its code says why. */
+function refusingStaticKeys(finding: Finding): Finding {
+  if (finding.rule !== staticCredentials.id) return finding;
+  const fix = `${finding.fix} To keep the key, say why: suppress(object, '${finding.rule}', 'the reason').`;
+  return { ...finding, severity: 'error', fix };
+}
 
 /** Runs `crosswave check` on clusters that are not written yet. */
 export class OutputCheck {
@@ -60,7 +68,7 @@ export class OutputCheck {
           return other ? `(${other.node.path})` : mention;
         });
         const place = source && { file: undefined, line: undefined, ...placeOf(source) };
-        return { ...finding, ...place, message, cluster: this.views.get(cluster) };
+        return { ...refusingStaticKeys(finding), ...place, message, cluster: this.views.get(cluster) };
       })
       .filter(({ path }) => !faulty.has(path ?? ''));
   }

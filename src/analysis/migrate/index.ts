@@ -4,9 +4,9 @@ import { readManifestsOrThrow, requireReadable } from '../../base/manifest/read'
 import { isImportsFolder } from '../check';
 import { DNS_LABEL, follows } from '../schema/names';
 import { SchemaRegistry } from '../schema/registry';
+import { readComposed } from './cluster';
 import { readTree, type Tree } from './files/tree';
 import { handOver } from './namespaced';
-import { readCluster } from './namespaced/exported';
 import { checkResult, judgePlan, planBetween } from './proof';
 import { Report } from './report';
 import type { MigrateOptions, Migration, Proposal, Step } from './types';
@@ -68,7 +68,7 @@ export async function migrate(paths: readonly string[], options: MigrateOptions 
   const schemas = schemasWith(options.with ?? []);
   const exported = [
     ...readManifestsOrThrow(options.export ?? []).map(({ object }) => object),
-    ...(options.context === undefined ? [] : await readCluster(start, options)),
+    ...(options.context === undefined ? [] : await readComposed(options)),
   ];
 
   const { steps: proposals, compositions } = prepareForV2(start, { schemas, exported, report });

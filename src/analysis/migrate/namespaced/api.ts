@@ -1,6 +1,5 @@
 import { InputError } from '../../../base/errors';
 import {
-  groupOf,
   isRecord,
   type JsonRecord,
   type KubeObject,
@@ -98,11 +97,4 @@ export function namespacedXr(manifest: Manifest, xrd: KubeObject, namespace: str
   renameComposition(crossplane.compositionRef);
   if (compact(crossplane)) spec.crossplane = compact(crossplane);
   return draft;
-}
-
-/** The XR's kind and the claim's, as `groupKindOf` spells them. */
-export function kindsOfXrd(xrd: KubeObject): { xr: string; claim?: string } {
-  const [xr, claim] = ['names', 'claimNames'].map((key) => stringAt(xrd, 'spec', key, 'kind'));
-  const group = stringAt(xrd, 'spec', 'group') ?? groupOf(xrd);
-  return { xr: `${xr}.${group}`, claim: claim && `${claim}.${group}` };
 }

@@ -3,7 +3,6 @@ import {
   identityOf,
   type KubeObject,
   listAt,
-  recordAt,
   stringAt,
   valueAt,
 } from '../../../base/manifest/object';
@@ -13,13 +12,12 @@ import { Renderer } from '../../render';
 import { xrdScope } from '../../schema/definition';
 import { cloneDraft } from '../files/draft';
 import type { Draft } from '../files/revision';
-import { COMPOSITION, FUNCTION, nameOf, recordsAt, XRD } from '../kinds';
+import { COMPOSITION, compositeTypeOf, controllerOf, kindsOfXrd, FUNCTION, nameOf, recordsAt, XRD } from '../kinds';
 import { isError } from '../report';
 import { overridesFor, rendered, renderOld, stop } from './adoption';
-import { heirOf, kindsOfXrd, namespacedXr, namespacedXrd, successorType } from './api';
+import { heirOf, namespacedXr, namespacedXrd, successorType } from './api';
 import { composingInputOf, NamespacedComposition, namespacedName, withholdSecrets } from './composition';
 import { type Context, unlessStopped } from './context';
-import { controllerOf } from './exported';
 import { type HandOver, LET_GO, type Stage } from './phases';
 import { addRow, BY_CLAIM, BY_NAME, BY_NAMESPACED_NAME, hasRow, type Overrides } from './table';
 
@@ -135,7 +133,7 @@ class Api {
     const name = nameOf(old.object);
     const existing = context.find({ ...old.object, metadata: { name: namespacedName(name) } });
     if (existing) return void this.pairs.set(name, { old, next: existing.object, existing, moves: [] });
-    const type = successorType(recordAt(old.object, 'spec', 'compositeTypeRef') as KubeObject, this.xrd);
+    const type = successorType(compositeTypeOf(old.object), this.xrd);
     const secretKeys = listAt(this.old.object, 'spec', 'connectionSecretKeys');
     const { draft, problems } = new NamespacedComposition(heirOf(old), { ...type, secretKeys }, context.schemas);
     const errors = problems.filter(isError);
@@ -202,7 +200,7 @@ class Api {
 export function handOverApis(context: Context): Map<Manifest, HandOver> {
   const { tree, report } = context;
   const byKind = groupBy(tree.all(COMPOSITION), ({ object }) =>
-    groupKindOf({ apiVersion: '', kind: '', ...recordAt(object, 'spec', 'compositeTypeRef') }),
+    groupKindOf(compositeTypeOf(object)),
   );
   const handOvers = new Map<Manifest, HandOver>();
   for (const xrd of tree.all(XRD).filter(({ object }) => xrdScope(object) === 'LegacyCluster')) {

@@ -1,25 +1,14 @@
 import {
   groupKindOf,
-  groupOf,
   identityOf,
   isKubeObject,
   type KubeObject,
-  listAt,
   recordAt,
   stringAt,
-  valueAt,
 } from '../../../base/manifest/object';
 import { append } from '../../gitops/collections';
-import { connect, ifFound } from '../../live/client';
-import type { KubeconfigOptions } from '../../live/kubeconfig';
 import { CLAIM_NAME, CLAIM_NAMESPACE, RESOURCE_NAME } from '../../render/composed';
-import type { Tree } from '../files/tree';
-import { COMPOSITION, recordsAt } from '../kinds';
-import { isLegacyResource } from './shapes';
-
-export function controllerOf(object: KubeObject): unknown {
-  return listAt(object, 'metadata', 'ownerReferences').find((each) => valueAt(each, 'controller') === true);
-}
+import { controllerOf } from '../kinds';
 
 /** An XR in the cluster, and what it has composed. */
 export interface Running {
@@ -65,23 +54,4 @@ export class Exported {
     const xr = groupKindOf(object) === kind ? this.find(object) : this.byClaim.get(`${kind}/${namespace}/${name}`);
     return xr && { xr, composed: this.byOwner.get(identityOf(xr)) ?? [] };
   }
-}
-
-/** The XRs and managed resources of the kinds that the files use. It reads no Secret. */
-export async function readCluster(tree: Tree, options: KubeconfigOptions): Promise<KubeObject[]> {
-  const types = tree.manifests.map(({ object }) => object).filter(isLegacyResource);
-  for (const { object } of tree.all(COMPOSITION)) {
-    const inputs = [object.spec, ...recordsAt(object, 'spec', 'pipeline').map(({ input }) => input)];
-    const bases = inputs.flatMap((input) => recordsAt(input, 'resources')).map(({ base }) => base);
-    types.push(...[valueAt(object, 'spec', 'compositeTypeRef'), ...bases].filter(isKubeObject).filter(groupOf));
-  }
-  const client = await connect(options);
-  const objects: KubeObject[] = [];
-  for (const { apiVersion, kind } of new Map(types.map((type) => [groupKindOf(type), type])).values()) {
-    const served = recordsAt(await client.get(`/apis/${apiVersion}`).catch(ifFound), 'resources');
-    const plural = served.find((each) => each.kind === kind && !String(each.name).includes('/'))?.name;
-    if (typeof plural === 'string')
-      for (const object of await client.list(`/apis/${apiVersion}/${plural}`)) objects.push(object);
-  }
-  return objects;
 }

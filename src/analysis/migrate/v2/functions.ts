@@ -9,7 +9,7 @@ import { deploymentsOf } from '../../gitops';
 import { folderOf, upwardsFrom } from '../../gitops/folders';
 import { mapAt } from '../files/draft';
 import type { Revision } from '../files/revision';
-import { FUNCTION, nameOf, PACKAGE_SOURCE, recordsAt } from '../kinds';
+import { FUNCTION, nameOf, PACKAGE_SOURCE, packageOf, recordsAt } from '../kinds';
 import { ENVIRONMENT_CONFIGS, PATCH_AND_TRANSFORM } from './pipeline';
 
 /** The releases whose behaviour the conversion is written for. */
@@ -18,12 +18,9 @@ const VERSIONS: Readonly<Record<string, string>> = {
   [ENVIRONMENT_CONFIGS]: 'v0.7.1',
 };
 
-const packageOf = ({ object }: Manifest): ReturnType<typeof parsePackage> =>
-  parsePackage(stringAt(object, 'spec', 'package') ?? '');
-
 /** Moves a package's tag up to `version`, unless it is there or beyond, or is pinned in another way. Says if it did. */
 export function raiseVersion(revision: Revision, manifest: Manifest, version: string): boolean {
-  const reference = packageOf(manifest);
+  const reference = packageOf(manifest.object);
   if (!reference.tag || !valid(reference.tag) || !lt(reference.tag, version)) return false;
   const draft = revision.edit(manifest, `goes from ${reference.tag} to ${version}`);
   mapAt(draft, 'spec').package = formatPackage({ ...reference, tag: version, digest: undefined });
@@ -48,7 +45,7 @@ export class Functions {
       const cluster = units.length > 0 ? new Map<string, Manifest | undefined>() : this.loose;
       for (const manifest of manifests) {
         this.clusters.set(manifest, [...(this.clusters.get(manifest) ?? []), cluster]);
-        if (installed.has(manifest)) cluster.set(packageOf(manifest).name, manifest);
+        if (installed.has(manifest)) cluster.set(packageOf(manifest.object).name, manifest);
       }
     }
   }

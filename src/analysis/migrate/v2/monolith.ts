@@ -1,19 +1,16 @@
-import { formatPackage, parsePackage } from '../../../base/crossplane/packages';
+import { formatPackage } from '../../../base/crossplane/packages';
 import { type KubeObject, stringAt } from '../../../base/manifest/object';
 import type { Manifest } from '../../../base/manifest/read';
 import { compareText } from '../../../base/text';
 import { mapAt } from '../files/draft';
 import { type Draft, draftFrom, Revision } from '../files/revision';
 import type { Tree } from '../files/tree';
-import { nameOf, PROVIDER } from '../kinds';
+import { nameOf, packageOf, PROVIDER } from '../kinds';
 import type { Report } from '../report';
-
-const referenceOf = ({ object }: Manifest): ReturnType<typeof parsePackage> =>
-  parsePackage(stringAt(object, 'spec', 'package') ?? '');
 
 /** Not crossplane-contrib/provider-aws: that is another provider, with other API groups, and has no family. */
 function cloudOfMonolith(manifest: Manifest): string | undefined {
-  return /(?:^|\/)upbound\/provider-(aws|azure|gcp)$/.exec(referenceOf(manifest).path)?.[1];
+  return /(?:^|\/)upbound\/provider-(aws|azure|gcp)$/.exec(packageOf(manifest.object).path)?.[1];
 }
 
 export const monolithsOf = (tree: Tree): Manifest[] => tree.all(PROVIDER).filter(cloudOfMonolith);
@@ -31,10 +28,10 @@ function servicesIn(texts: Iterable<string>, cloud: string): string[] {
  */
 export function addFamilies(tree: Tree, exported: readonly KubeObject[], report: Report): Revision {
   const revision = new Revision(tree);
-  const installed = new Set(tree.all(PROVIDER).map((manifest) => `${manifest.file}\n${referenceOf(manifest).name}`));
+  const installed = new Set(tree.all(PROVIDER).map((manifest) => `${manifest.file}\n${packageOf(manifest.object).name}`));
   const used = new Map<string, string[]>();
   for (const monolith of monolithsOf(tree)) {
-    const [cloud = '', reference] = [cloudOfMonolith(monolith), referenceOf(monolith)];
+    const [cloud = '', reference] = [cloudOfMonolith(monolith), packageOf(monolith.object)];
     if (!reference.tag) {
       const message = 'The monolithic provider has no tag, so the same release of its family cannot be named.';
       report.add(monolith, {
@@ -74,12 +71,12 @@ export function addFamilies(tree: Tree, exported: readonly KubeObject[], report:
 /** For the tree that `addFamilies` gave. */
 export function retireMonoliths(tree: Tree): Revision {
   const revision = new Revision(tree);
-  for (const monolith of monolithsOf(tree).filter((each) => referenceOf(each).tag)) {
+  for (const monolith of monolithsOf(tree).filter((each) => packageOf(each.object).tag)) {
     const isMember = new RegExp(`^provider-(?:family-${cloudOfMonolith(monolith)}$|${cloudOfMonolith(monolith)}-)`);
     revision.remove(monolith, 'gives way to its family');
     for (const member of tree.all(PROVIDER)) {
       const isWaiting = stringAt(member.object, 'spec', 'revisionActivationPolicy') === 'Manual';
-      if (member.file !== monolith.file || !isWaiting || !isMember.test(referenceOf(member).name)) continue;
+      if (member.file !== monolith.file || !isWaiting || !isMember.test(packageOf(member.object).name)) continue;
       delete mapAt(revision.edit(member, `takes over from ${nameOf(monolith.object)}`), 'spec')
         .revisionActivationPolicy;
     }

@@ -1,5 +1,5 @@
 import { type FieldPath, groupKindOf, groupOf, isRecord, type KubeObject } from '../../../../base/manifest/object';
-import { recordAt, stringAt } from '../../../../base/manifest/object';
+import { listAt, recordAt, stringAt } from '../../../../base/manifest/object';
 import { isCrd } from '../../../schema/definition';
 import { isProviderConfig } from '../../resources';
 import type { ObjectRule } from '../../rule';
@@ -20,12 +20,26 @@ export function usesStaticKey(config: KubeObject): boolean {
   return STATIC_SOURCES.includes(stringAt(config, 'spec', 'credentials', 'source') ?? '');
 }
 
+/** The clouds' SDKs take a key in the environment ahead of any workload identity. */
+const KEY_VARIABLE = /^(?:AWS_SECRET_ACCESS_KEY|(?:AZURE|ARM)_CLIENT_SECRET)$/;
+const CONTAINERS = ['spec', 'deploymentTemplate', 'spec', 'template', 'spec', 'containers'];
+
+function keyVariablesIn(object: KubeObject): FieldPath[] {
+  if (groupKindOf(object) !== 'DeploymentRuntimeConfig.pkg.crossplane.io') return [];
+  return listAt(object, ...CONTAINERS).flatMap((container, index) =>
+    listAt(container, 'env').flatMap((variable, position) =>
+      KEY_VARIABLE.test(stringAt(variable, 'name') ?? '') ? [[...CONTAINERS, index, 'env', position]] : [],
+    ),
+  );
+}
+
 export const staticCredentials: ObjectRule = {
   id: 'identity/static-credentials',
   severity: 'warning',
-  why: 'A stored cloud key works from anywhere and does not expire, so whoever reads it has the account.',
+  why: 'A stored cloud key works from anywhere and does not expire, so whoever reads it has the account. Synth refuses it, unless it is suppressed with a reason.',
   fix: "Use the cloud's workload identity, then revoke the key.",
   *checkObject(object) {
+    for (const field of keyVariablesIn(object)) yield { field, message: 'It gives a stored key to the pod.' };
     const cloud = isProviderConfig(object) && usesStaticKey(object) && cloudOfConfig(object);
     if (!cloud) return;
     const fix = `Use the source ${KEYLESS[cloud]}, then revoke the key.`;
