@@ -6,7 +6,7 @@ import { DNS_LABEL, follows } from '../schema/names';
 import { SchemaRegistry } from '../schema/registry';
 import { readComposed } from './cluster';
 import { readTree, type Tree } from './files/tree';
-import { handOver } from './namespaced';
+import { handOver, upgrade } from './namespaced';
 import { checkResult, judgePlan, planBetween } from './proof';
 import { Report } from './report';
 import type { MigrateOptions, Migration, Proposal, Step } from './types';
@@ -16,6 +16,14 @@ export type { Edit, MigrateOptions, Migration, Step } from './types';
 
 const STEP_FOLDER =
   /^(\d+-(?:name-resources|add-family|ready-for-v2|upgrade-providers|keep|adopt|take-control|remove-old))\//;
+
+/** Where the steps are written when there is a program beside them. */
+export const YAML_FOLDER = 'yaml';
+
+function yamlIn(input: Tree): Tree {
+  const isOurs = [...input.files.keys()].every((path) => path.startsWith('apps/') || path.startsWith(`${YAML_FOLDER}/`));
+  return isOurs && input.files.has('apps/main.ts') ? input.below(YAML_FOLDER) : input;
+}
 
 /** Given the output of an earlier run, it goes on from the last step. */
 function latestIn(input: Tree): Tree {
@@ -52,8 +60,9 @@ export async function migrate(paths: readonly string[], options: MigrateOptions 
       `"${options.namespace}" cannot be the name of a namespace. Use lower-case letters, digits and "-".`,
     );
   }
-  const input = readTree(paths);
-  const start = latestIn(input);
+  const given = readTree(paths);
+  const input = options.to ? yamlIn(given) : given;
+  const start = latestIn(yamlIn(given));
   const unreadable = start.read.findings.filter(({ severity }) => severity === 'error');
   if (start.manifests.length === 0 && !start.read.skipped.some(({ reason }) => reason === 'template')) {
     requireReadable({
@@ -72,12 +81,13 @@ export async function migrate(paths: readonly string[], options: MigrateOptions 
   ];
 
   const { steps: proposals, compositions } = prepareForV2(start, { schemas, exported, report });
-  if (options.namespaced)
-    proposals.push(...handOver(proposals.at(-1)?.tree ?? start, { schemas, exported, report }, options));
+  const latest = (): Tree => proposals.at(-1)?.tree ?? start;
+  if (options.namespaced || options.to) proposals.push(...upgrade(latest()));
+  if (options.namespaced) proposals.push(...handOver(latest(), { schemas, exported, report }, options));
   const steps = planned(proposals, start, report);
-  const result = steps.at(-1)?.tree ?? start;
+  const result = latest();
   const { check, isClean } = checkResult(start, result, options.with);
   const { findings } = report;
   const complete = isClean && !hasErrors(findings);
-  return { input, steps, result, compositions, upgradePath: upgradePath(), findings, check, complete };
+  return { input, start, steps, result, compositions, upgradePath: upgradePath(), findings, check, complete };
 }

@@ -8,6 +8,8 @@ import type { Tree } from './files/tree';
 export interface MigrateOptions extends KubeconfigOptions {
   /** Whether to go on to namespaced XRs and managed resources. */
   readonly namespaced?: boolean;
+  /** Whether the result is to go under a `Platform`, which needs providers that have the namespaced kinds. */
+  readonly to?: 'typescript';
   /** Files with the XRs and managed resources of the cluster. The cluster itself is read only if `context` is given. */
   readonly export?: readonly string[];
   /** CRDs and imports folders, for kinds beyond the pinned releases. */
@@ -57,6 +59,8 @@ export interface CompositionCount {
 
 export interface Migration {
   readonly input: Tree;
+  /** The input or, if that is the output of an earlier run, its last step. */
+  readonly start: Tree;
   /** Empty if nothing needs to change. */
   readonly steps: readonly Step[];
   /** The files after the last step. */

@@ -16,6 +16,7 @@ import { COMPOSITION, compositeTypeOf, controllerOf, kindsOfXrd, FUNCTION, nameO
 import { isError } from '../report';
 import { overridesFor, rendered, renderOld, stop } from './adoption';
 import { heirOf, namespacedXr, namespacedXrd, successorType } from './api';
+import { cautionAbout } from './cautions';
 import { composingInputOf, NamespacedComposition, namespacedName, withholdSecrets } from './composition';
 import { type Context, unlessStopped } from './context';
 import { type HandOver, LET_GO, type Stage } from './phases';
@@ -168,10 +169,9 @@ class Api {
     const next = namespacedXr(user, this.xrd, namespace, this.compositions.length > 1 ? chosen : undefined);
     const observed = running?.xr.status ? [{ ...next, status: running.xr.status }] : [];
     const names = recordsAt(composingInputOf(pair.old.object), 'resources').map(({ name }) => String(name));
-    const overrides = overridesFor(
-      { names, old, running, next: rendered(nextRenderer, { xr: next, observed }) },
-      context.schemas,
-    );
+    const composed = rendered(nextRenderer, { xr: next, observed });
+    const overrides = overridesFor({ names, old, running, next: composed }, context.schemas);
+    cautionAbout(user, Object.values(composed.resources), context);
     pair.moves.push({ old: user, isClaim, next, overrides });
     const pinned = Object.entries(overrides).flatMap(([name, each]) =>
       Object.keys(each.forProvider ?? {}).map((key) => `${key} of "${name}"`),

@@ -35,14 +35,26 @@ const TEXTS: Readonly<Record<Phase, Pick<Proposal, 'does' | 'waitFor'>>> = {
   },
 };
 
+/** Empty if the packages are new enough. */
+export function upgrade(tree: Tree): Proposal[] {
+  const upgrading = upgradeProviders(tree);
+  const step: Proposal = {
+      name: 'upgrade-providers',
+      on: 'v2',
+      does: "Moves the packages to releases that have the namespaced kinds. Read the providers' release notes first.",
+      waitFor: 'Each Provider is Healthy at v2, the family too, and each managed resource is still Synced.',
+      edits: upgrading.edits,
+      tree: upgrading.result(),
+    };
+  return step.edits.length > 0 ? [step] : [];
+}
+
 /** The second stage: a hand-over from cluster-scoped objects to namespaced ones. */
 export function handOver(
-  start: Tree,
+  tree: Tree,
   given: { schemas: SchemaRegistry; exported: readonly KubeObject[]; report: Report },
   options: MigrateOptions,
 ): Proposal[] {
-  const upgrading = upgradeProviders(start);
-  const tree = upgrading.result();
   const objects = tree.manifests.map(({ object }) => object);
   const byIdentity = groupBy(tree.manifests, ({ object }) => identityOf(object));
   const context: Context = {
@@ -64,16 +76,7 @@ export function handOver(
     ...handOverRoles(xrds, context),
   ];
 
-  const steps: Proposal[] = [
-    {
-      name: 'upgrade-providers',
-      on: 'v2',
-      does: "Moves the packages to releases that have the namespaced kinds. Read the providers' release notes first.",
-      waitFor: 'Each Provider is Healthy at v2, the family too, and each managed resource is still Synced.',
-      edits: upgrading.edits,
-      tree,
-    },
-  ];
+  const steps: Proposal[] = [];
   for (const phase of PHASES) {
     const revision = new Revision(tree);
     for (const each of all) each(new Stage(revision, phase));

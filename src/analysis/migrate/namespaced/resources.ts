@@ -8,6 +8,7 @@ import type { Draft } from '../files/revision';
 import { controllerOf, nameOf } from '../kinds';
 import { requireOwnSecrets, stop } from './adoption';
 import { heirOf } from './api';
+import { cautionAbout } from './cautions';
 import { type Context, unlessStopped } from './context';
 import { EXPORT_FIX, externalNameOf, statedName } from './external-names';
 import { type HandOver, LET_GO } from './phases';
@@ -38,6 +39,7 @@ function successorOf(manifest: Manifest, named: (name: string) => KubeObject[], 
   if (!name)
     stop('Its external name is unknown, and going on would make a duplicate.', EXPORT_FIX, 'unknown-external-name');
   mapAt(next, 'metadata', 'annotations')[EXTERNAL_NAME] = name;
+  cautionAbout(manifest, [next], context);
   return next;
 }
 

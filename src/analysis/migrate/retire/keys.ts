@@ -25,11 +25,11 @@ const ID: Readonly<Record<CloudName, RegExp>> = {
 const FORMS: readonly { cloud: CloudName; secret: RegExp; id: string }[] = [
   { cloud: 'aws', secret: /secret[_-]?access[_-]?key/i, id: 'access[_-]?key[_-]?id' },
   { cloud: 'gcp', secret: /"private_key"\s*:/, id: '"private_key_id' },
-  { cloud: 'azure', secret: /"clientSecret"[^]*?"tenantId"|"tenantId"[^]*?"clientSecret"|(?:AZURE|ARM)_CLIENT_SECRET/, id: 'client_?id' },
+  { cloud: 'azure', secret: /^(?=[^]*"clientSecret")(?=[^]*"tenantId")|(?:AZURE|ARM)_CLIENT_SECRET/, id: 'client_?id' },
 ];
 
 function namesIn(text: string): KeyName[] {
-  const owners = valuesOf(text, '"client_email');
+  const owners = valuesOf(text, '"client_email').map((each) => (/^[\w.+-]+@[\w.-]+$/.test(each) ? each : undefined));
   return FORMS.filter(({ secret }) => secret.test(text)).flatMap(({ cloud, id }): KeyName[] => {
     const ids = valuesOf(text, id).map((each) => (ID[cloud].test(each) ? each : undefined));
     const names = (ids.length > 0 ? ids : [undefined]).map((each, index) => ({ cloud, id: each, owner: owners[index] }));

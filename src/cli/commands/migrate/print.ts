@@ -2,16 +2,36 @@ import { posix } from 'node:path';
 import type { CheckResult } from '../../../analysis/check';
 import { summaryOf as checkSummary } from '../../../analysis/check/reports';
 import { groupBy } from '../../../analysis/gitops/collections';
-import type { Migration, Step } from '../../../analysis/migrate';
+import { type Migration, type Step, YAML_FOLDER } from '../../../analysis/migrate';
+import type { Plan } from '../../../analysis/plan';
 import { hasErrors, summarizeFindings } from '../../../base/manifest/finding';
 import { describeRef } from '../../../base/manifest/object';
 import { count } from '../../../base/text';
+import type { MigratedApp } from '../../../project/migrated';
 import { colors, printFindings } from '../../print';
 import { printable } from '../plan/outline';
 import { asText } from '../plan/text';
 
+/** A migration as it was written. */
+interface Outcome extends Migration {
+  /** The folder of the YAML. */
+  readonly out: string;
+  readonly app?: { readonly main: string; readonly plan?: Plan };
+}
+
+export function outcomeOf(migration: Migration, out: string, app: MigratedApp | undefined): Outcome {
+  if (!app) return { ...migration, out };
+  return {
+    ...migration,
+    out: posix.join(out, YAML_FOLDER),
+    app: { main: posix.join(out, 'apps/main.ts'), plan: app.plan },
+    findings: [...migration.findings, ...app.findings],
+    complete: migration.complete && !hasErrors(app.findings),
+  };
+}
+
 /** With the paths that the files have now that they are written. */
-function checkOf({ check, steps, input, result }: Migration, out: string): CheckResult {
+function checkOf({ check, steps, input, result, out }: Outcome): CheckResult {
   const folder = posix.join(out, steps.at(-1)?.folder ?? posix.relative(input.shown('.'), result.shown('.')));
   return {
     ...check,
@@ -19,16 +39,32 @@ function checkOf({ check, steps, input, result }: Migration, out: string): Check
   };
 }
 
-export function asJson(migration: Migration, out: string): object {
-  const { steps, compositions, upgradePath, findings, complete } = migration;
+export function asJson(migration: Outcome): object {
+  const { steps, compositions, upgradePath, findings, complete, out, app } = migration;
   return {
     complete,
     steps: steps.map(({ tree: _tree, ...step }) => ({ ...step, folder: posix.join(out, step.folder) })),
     compositions,
     upgradePath,
+    typescript: app,
     findings,
-    check: checkOf(migration, out),
+    check: checkOf(migration),
   };
+}
+
+/** The fields are in the folders, and in --format json. */
+function briefly(plan: Plan): string {
+  return asText({ ...plan, changes: plan.changes.map((change) => ({ ...change, fields: [] })) }, colors);
+}
+
+const indented = (text: string): string => text.replace(/^(?=.)/gm, '  ');
+
+function printApp({ main, plan }: NonNullable<Outcome['app']>): void {
+  const changes = plan?.changes.filter(({ action }) => action !== 'create') ?? [];
+  const added = `It adds ${count((plan?.changes.length ?? 0) - changes.length, 'object')}: Applications, guardrails and all else that a Platform derives.`;
+  const proof = plan ? [`Synth accepts it. ${added} To what the YAML holds, it does this:`, briefly({ ...plan, changes, steps: [] })] : ['Synth refuses it, so it has no plan.'];
+  const next = 'Copy apps/ into a project from "crosswave init", fill in the placeholders, and plan from the last step to dist/.';
+  console.log(`${colors.bold(`Then ${main}`)}\n${indented([...proof, next].join('\n\n'))}\n`);
 }
 
 function printStep({ name, folder, on, does, waitFor, edits, plan }: Step, index: number, out: string): void {
@@ -36,23 +72,22 @@ function printStep({ name, folder, on, does, waitFor, edits, plan }: Step, index
   const lines = Array.from(byObject, ([subject, own]) =>
     printable(`${subject} ${own.map(({ what }) => what).join(', and ')}`),
   );
-  // The fields are in the folders, and in --format json.
-  const brief = { ...plan, changes: plan.changes.map((change) => ({ ...change, fields: [] })) };
-  const body = [does, lines.join('\n'), asText(brief, colors), `Before you go on: ${waitFor}`].join('\n\n');
+  const body = [does, lines.join('\n'), briefly(plan), `Before you go on: ${waitFor}`].join('\n\n');
   console.log(colors.bold(`Step ${index + 1}, ${name}: commit ${posix.join(out, folder, '/')} on Crossplane ${on}`));
-  console.log(`${body.replace(/^(?=.)/gm, '  ')}\n`);
+  console.log(`${indented(body)}\n`);
 }
 
-export function printMigration(migration: Migration, out: string): void {
-  const { steps, compositions, upgradePath, findings } = migration;
+export function printMigration(migration: Outcome): void {
+  const { steps, compositions, upgradePath, findings, out, app } = migration;
   const onV1 = steps.filter(({ on }) => on === 'v1');
   if (steps.length === 0) console.log(`Nothing was changed: ${out} is a copy of the input.\n`);
   onV1.forEach((step, index) => printStep(step, index, out));
   console.log(colors.bold(`Upgrade Crossplane: ${upgradePath.join(' → ')}`));
   console.log('  One minor release at a time, each at its latest patch. The steps on v1 come before v2.0.\n');
   steps.slice(onV1.length).forEach((step, index) => printStep(step, onV1.length + index, out));
+  if (app) printApp(app);
 
-  const check = checkOf(migration, out);
+  const check = checkOf(migration);
   console.log(colors.bold('Check of the result\n'));
   printFindings(check.findings);
   console.log(`${checkSummary(check).join('\n')}\n`);

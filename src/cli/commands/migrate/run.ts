@@ -1,16 +1,24 @@
-import { migrate, type MigrateOptions } from '../../../analysis/migrate';
+import { migrate, type MigrateOptions, YAML_FOLDER } from '../../../analysis/migrate';
+import type { TreeFile } from '../../../analysis/migrate/files/tree';
 import { outputOf, requireEmpty, writeFolder } from '../../../analysis/migrate/files/write';
 import { InputError } from '../../../base/errors';
+import type * as Migrated from '../../../project/migrated';
 import type { ExitCode } from '../../command';
 import { printJson } from '../../print';
-import { asJson, printMigration } from './print';
+import { asJson, outcomeOf, printMigration } from './print';
 import { retire } from './retire';
 
 export interface Options extends MigrateOptions {
   readonly out?: string;
   readonly retire?: boolean;
-  readonly to?: 'typescript';
   readonly format: 'text' | 'json';
+}
+
+function withApp(yaml: ReadonlyMap<string, TreeFile>, { files }: Migrated.MigratedApp): Map<string, TreeFile> {
+  return new Map<string, TreeFile>([
+    ...Array.from(yaml, ([path, file]) => [`${YAML_FOLDER}/${path}`, file] as const),
+    ...Array.from(files, ([path, text]) => [path, { text }] as const),
+  ]);
 }
 
 export async function run(paths: readonly string[], options: Options): Promise<ExitCode> {
@@ -23,8 +31,12 @@ export async function run(paths: readonly string[], options: Options): Promise<E
   }
   requireEmpty(out);
   const migration = await migrate(paths, options);
-  writeFolder(out, outputOf(migration));
-  if (options.format === 'json') printJson(asJson(migration, out));
-  else printMigration(migration, out);
-  return migration.complete ? 0 : 1;
+  // Only this loads cdk8s.
+  const app = options.to && (require('../../../project/migrated') as typeof Migrated).migratedApp(migration);
+  const files = outputOf(migration);
+  writeFolder(out, app ? withApp(files, app) : files);
+  const outcome = outcomeOf(migration, out, app);
+  if (options.format === 'json') printJson(asJson(outcome));
+  else printMigration(outcome);
+  return outcome.complete ? 0 : 1;
 }

@@ -60,7 +60,12 @@ testRules(IDENTITY_RULES, {
     },
   },
   'identity/static-credentials': {
-    warning: { 'a Secret': { input: [config({ credentials: { source: 'Secret' } })], says: 'IRSA' } },
+    warning: {
+      'a Secret': { input: [config({ credentials: { source: 'Secret' } })], says: 'IRSA' },
+      'a variable of the pod': [
+        runtime(pod({ containers: [{ name: 'a', env: [{ name: 'AWS_SECRET_ACCESS_KEY', valueFrom: {} }] }] })),
+      ],
+    },
     passes: {
       keyless: [config()],
       'no cloud': [

@@ -1,3 +1,4 @@
+import type { CloudName } from '../../../../base/crossplane/managed';
 import { type FieldPath, groupKindOf, groupOf, isRecord, type KubeObject } from '../../../../base/manifest/object';
 import { listAt, recordAt, stringAt } from '../../../../base/manifest/object';
 import { isCrd } from '../../../schema/definition';
@@ -12,8 +13,8 @@ const KEYLESS: Readonly<Record<string, string>> = {
 };
 
 /** Also for the older providers, whose groups end in crossplane.io. */
-export function cloudOfConfig(config: KubeObject): string | undefined {
-  return /^(aws|azure|gcp)\.(?:m\.)?(?:upbound|crossplane)\.io$/.exec(groupOf(config))?.[1];
+export function cloudOfConfig(config: KubeObject): CloudName | undefined {
+  return /^(aws|azure|gcp)\.(?:m\.)?(?:upbound|crossplane)\.io$/.exec(groupOf(config))?.[1] as CloudName | undefined;
 }
 
 export function usesStaticKey(config: KubeObject): boolean {
