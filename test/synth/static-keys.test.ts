@@ -8,7 +8,11 @@ const credentials = { source: 'Secret', secretRef: { namespace: 'crossplane-syst
 
 const WIRINGS = {
   'a config of its own': (cluster) =>
-    new ApiObject(cluster.providerConfigs, 'old', { apiVersion: 'aws.upbound.io/v1beta1', kind: 'ProviderConfig', spec: { credentials } }),
+    new ApiObject(cluster.providerConfigs, 'old', {
+      apiVersion: 'aws.upbound.io/v1beta1',
+      kind: 'ProviderConfig',
+      spec: { credentials },
+    }),
   'a patch of the pinned config': (cluster) => {
     const config = cluster.find('ClusterProviderConfig', 'platform');
     config.addJsonPatch(JsonPatch.replace('/spec/credentials', credentials));

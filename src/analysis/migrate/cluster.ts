@@ -18,7 +18,11 @@ export function orRefusal(onRefusal: OnRefusal): (error: unknown) => undefined {
 }
 
 /** Every object of the wanted kinds. It asks group by group, as an install of v1 may be older than aggregated discovery. */
-export async function listKinds(client: ClusterClient, isWanted: (kind: Served) => boolean, onRefusal: OnRefusal): Promise<KubeObject[]> {
+export async function listKinds(
+  client: ClusterClient,
+  isWanted: (kind: Served) => boolean,
+  onRefusal: OnRefusal,
+): Promise<KubeObject[]> {
   const objects: KubeObject[][] = [];
   const seen = new Set<string>();
   for (const group of recordsAt(await client.get('/apis'), 'groups')) {
@@ -40,7 +44,8 @@ export async function listKinds(client: ClusterClient, isWanted: (kind: Served) 
 
 /** What `kubectl get composite,managed` gives. It reads no Secret. */
 export async function readComposed(options: KubeconfigOptions): Promise<KubeObject[]> {
-  const isWanted = ({ categories }: Served): boolean => categories.includes('composite') || categories.includes('managed');
+  const isWanted = ({ categories }: Served): boolean =>
+    categories.includes('composite') || categories.includes('managed');
   return listKinds(await connect(options), isWanted, (error) => {
     // Part of an export would pass for all of it. A server that is down, such as that of metrics, is not Crossplane's.
     if (error.status !== 503) throw error;

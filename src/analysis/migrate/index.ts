@@ -21,7 +21,9 @@ const STEP_FOLDER =
 export const YAML_FOLDER = 'yaml';
 
 function yamlIn(input: Tree): Tree {
-  const isOurs = [...input.files.keys()].every((path) => path.startsWith('apps/') || path.startsWith(`${YAML_FOLDER}/`));
+  const isOurs = [...input.files.keys()].every(
+    (path) => path.startsWith('apps/') || path.startsWith(`${YAML_FOLDER}/`),
+  );
   return isOurs && input.files.has('apps/main.ts') ? input.below(YAML_FOLDER) : input;
 }
 

@@ -1,5 +1,15 @@
 import { parsePackage } from '../../base/crossplane/packages';
-import { groupKindOf, isKubeObject, isRecord, type JsonRecord, type KubeObject, listAt, groupOf, stringAt, valueAt } from '../../base/manifest/object';
+import {
+  groupKindOf,
+  isKubeObject,
+  isRecord,
+  type JsonRecord,
+  type KubeObject,
+  listAt,
+  groupOf,
+  stringAt,
+  valueAt,
+} from '../../base/manifest/object';
 
 export const COMPOSITION = 'Composition.apiextensions.crossplane.io';
 export const XRD = 'CompositeResourceDefinition.apiextensions.crossplane.io';
@@ -30,7 +40,8 @@ export function controllerOf(object: KubeObject): unknown {
   return listAt(object, 'metadata', 'ownerReferences').find((each) => valueAt(each, 'controller') === true);
 }
 
-export const packageOf = (object: KubeObject): ReturnType<typeof parsePackage> => parsePackage(stringAt(object, 'spec', 'package') ?? '');
+export const packageOf = (object: KubeObject): ReturnType<typeof parsePackage> =>
+  parsePackage(stringAt(object, 'spec', 'package') ?? '');
 
 export function compositeTypeOf(composition: KubeObject): KubeObject {
   const type = valueAt(composition, 'spec', 'compositeTypeRef');

@@ -29,14 +29,22 @@ export const typeKey = ({ apiVersion, kind }: KubeObject): string => `${apiVersi
 
 function objectionTo(object: KubeObject, isRepeated: boolean, schemas: SchemaRegistry): [string, string] | undefined {
   if (isRepeated) return ['The input holds it more than once.', 'Run migrate on the files of one cluster at a time.'];
-  if (keysIn(object).length > 0) return ['It holds a cloud key.', 'Keep the key out of Git. "crosswave migrate --retire" says how to revoke it.'];
+  if (keysIn(object).length > 0)
+    return ['It holds a cloud key.', 'Keep the key out of Git. "crosswave migrate --retire" says how to revoke it.'];
   if (groupOf(object) === 'argoproj.io' && ['Application', 'ApplicationSet', 'AppProject'].includes(object.kind)) {
-    return ['A Platform writes Applications of its own.', 'Delete this without cascade before its folder leaves Git, or it may prune all that it synced.'];
+    return [
+      'A Platform writes Applications of its own.',
+      'Delete this without cascade before its folder leaves Git, or it may prune all that it synced.',
+    ];
   }
-  if (groupOf(object) === 'meta.pkg.crossplane.io') return ['It is the source of a package.', 'Add the packages that it depends on to the cluster.'];
+  if (groupOf(object) === 'meta.pkg.crossplane.io')
+    return ['It is the source of a package.', 'Add the packages that it depends on to the cluster.'];
   if (!object.metadata?.name) return ['It has no name.', 'Give it the name that it has in the cluster.'];
   if (!object.metadata.namespace && schemas.summary(object)?.scope === 'Namespaced') {
-    return ['It names no namespace, and in another one it would be made a second time.', 'Write the namespace that it runs in.'];
+    return [
+      'It names no namespace, and in another one it would be made a second time.',
+      'Write the namespace that it runs in.',
+    ];
   }
   return undefined;
 }
@@ -53,7 +61,9 @@ function apisIn(manifests: ReadonlySet<Manifest>, tree: Tree): Api[] {
 /** The XR's, then the claim's. */
 function typesOf({ xrd: { object }, version }: Omit<Api, 'compositions'>): string[] {
   const apiVersion = `${stringAt(object, 'spec', 'group')}/${stringAt(version, 'name')}`;
-  return Object.values(kindsOfXrd(object)).flatMap((kind) => (kind ? typeKey({ apiVersion, kind: kind.split('.')[0] ?? '' }) : []));
+  return Object.values(kindsOfXrd(object)).flatMap((kind) =>
+    kind ? typeKey({ apiVersion, kind: kind.split('.')[0] ?? '' }) : [],
+  );
 }
 
 /** Sorts the manifests of one cluster, and reports those that cannot go under a Platform. */
@@ -63,13 +73,16 @@ export function contentsOf(tree: Tree, report: Report): Contents {
   const kept = new Set<Manifest>();
   const leftOut: Manifest[] = [];
   for (const manifest of tree.manifests) {
-    const [why, fix = ''] = objectionTo(manifest.object, twins.get(identityOf(manifest.object))?.[0] !== manifest, schemas) ?? [];
+    const [why, fix = ''] =
+      objectionTo(manifest.object, twins.get(identityOf(manifest.object))?.[0] !== manifest, schemas) ?? [];
     if (why) {
       report.add(manifest, { rule: 'not-converted', message: `It is left out of the TypeScript. ${why}`, fix });
       leftOut.push(manifest);
     } else kept.add(manifest);
   }
-  for (const { file, reason } of tree.read.skipped.filter((each) => ['template', 'kustomization'].includes(each.reason))) {
+  for (const { file, reason } of tree.read.skipped.filter((each) =>
+    ['template', 'kustomization'].includes(each.reason),
+  )) {
     report.addAt(file, 1, {
       rule: 'not-converted',
       message: `What this ${reason} adds or changes is left out of the TypeScript.`,

@@ -9,7 +9,10 @@ function documentsOf(stream: string): Map<string, string> {
   const documents = new Map<string, string>();
   for (const chunk of splitYamlStream(stream)) {
     const value = parseYamlChunk(chunk, budget);
-    const text = chunk.text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n').replace(/^---\n/, '');
+    const text = chunk.text
+      .replace(/^\ufeff/, '')
+      .replaceAll('\r\n', '\n')
+      .replace(/^---\n/, '');
     // What has markers or directives of its own, or is JSON, cannot simply be put after another document.
     if (isKubeObject(value) && !/^(?:---|\.\.\.|%|\s*\{\s*")/m.test(text.replace(/^[ \t].*/gm, ''))) {
       documents.set(identityOf(value), text.endsWith('\n') ? text : `${text}\n`);

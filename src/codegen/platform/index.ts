@@ -25,7 +25,10 @@ export interface Surroundings {
 }
 
 const MOST_ON_A_LINE = 5;
-const MISSING_CONFIG = ['identity/config-missing', 'Its provider config is in the cluster, and not in this repository.'];
+const MISSING_CONFIG = [
+  'identity/config-missing',
+  'Its provider config is in the cluster, and not in this repository.',
+];
 
 const placeholders = (props: Readonly<Record<string, string>>): string[] =>
   Object.entries(props).map(([key, value]) => `  ${key}: ${literal(value)}, // placeholder`);
@@ -59,7 +62,11 @@ function apiLines(api: Api, { variable, type }: ApiNames, id: string, needs: Nee
   ];
 }
 
-function objectBlocks(objects: readonly KubeObject[], statements: Statements, { lackingConfig }: Surroundings): string[][] {
+function objectBlocks(
+  objects: readonly KubeObject[],
+  statements: Statements,
+  { lackingConfig }: Surroundings,
+): string[][] {
   const statementFor = (object: KubeObject): string => {
     const isUnscoped = statements.needsNamespaceRemoved(object);
     const made = statements.expressionFor(object);
@@ -70,7 +77,9 @@ function objectBlocks(objects: readonly KubeObject[], statements: Statements, { 
   return Array.from(
     groupBy(objects, (object) => statements.chartOf(object)),
     ([chart, own]) => [
-      ...(namespaces.has(chart) ? [`const ${chart} = ${call('new Tenant', code('cluster'), namespaces.get(chart))};`] : []),
+      ...(namespaces.has(chart)
+        ? [`const ${chart} = ${call('new Tenant', code('cluster'), namespaces.get(chart))};`]
+        : []),
       ...own.map(statementFor),
     ],
   );
@@ -84,12 +93,18 @@ function clusterScoped(object: ApiObject): ApiObject {
 
 function importLine(from: string, names: readonly (string | false)[], keyword = 'import'): string[] {
   const used = names.filter((name) => name !== false);
-  const list = used.length > MOST_ON_A_LINE ? `\n${used.map((name) => `  ${name},\n`).join('')}` : ` ${used.join(', ')} `;
+  const list =
+    used.length > MOST_ON_A_LINE ? `\n${used.map((name) => `  ${name},\n`).join('')}` : ` ${used.join(', ')} `;
   return used.length > 0 ? [`${keyword} {${list}} from ${literal(from)};`] : [];
 }
 
 /** The files of a program that puts the contents of a tree under a Platform, with their names and pipelines as they are. */
-export function platformFiles(tree: Tree, contents: Contents, needs: Needs, surroundings: Surroundings): Map<string, string> {
+export function platformFiles(
+  tree: Tree,
+  contents: Contents,
+  needs: Needs,
+  surroundings: Surroundings,
+): Map<string, string> {
   const { apis } = contents;
   const [variableFor, idFor, streamOf, types] = [nameGiver('_'), nameGiver('-'), streamWriter(tree), specTypes(apis)];
   const files = new Map<string, string>(apis.length > 0 ? [['apps/schemas.ts', types.text]] : []);
@@ -108,12 +123,18 @@ export function platformFiles(tree: Tree, contents: Contents, needs: Needs, surr
   const suppressions = apis
     .flatMap(({ compositions }) => compositions)
     .filter(({ object }) => surroundings.lackingConfig.has(identityOf(object)))
-    .map(({ object }) => `${call('suppress', code(call('cluster.find', object.kind, nameOf(object))), ...MISSING_CONFIG)};`);
+    .map(
+      ({ object }) =>
+        `${call('suppress', code(call('cluster.find', object.kind, nameOf(object))), ...MISSING_CONFIG)};`,
+    );
 
   const hasUnscoped = objects.some((object) => statements.needsNamespaceRemoved(object));
   const imports = [
     ...importLine('node:path', [apis.length > 0 && 'join']),
-    ...importLine('cdk8s', [blocks.flat().some((line) => line.includes('new ApiObject(')) && 'ApiObject', hasUnscoped && 'JsonPatch']),
+    ...importLine('cdk8s', [
+      blocks.flat().some((line) => line.includes('new ApiObject(')) && 'ApiObject',
+      hasUnscoped && 'JsonPatch',
+    ]),
     ...importLine('crosswave', [
       apis.length > 0 && 'CompositeApi',
       surroundings.clusterClass,
@@ -123,6 +144,14 @@ export function platformFiles(tree: Tree, contents: Contents, needs: Needs, surr
     ]),
     ...importLine('./schemas', [...types.names.values()], 'import type'),
   ];
-  const all = [imports, hasUnscoped ? [CLUSTER_SCOPED] : [], ...head(surroundings, needs), ...apiBlocks, ...blocks, suppressions, ['platform.synth();']];
+  const all = [
+    imports,
+    hasUnscoped ? [CLUSTER_SCOPED] : [],
+    ...head(surroundings, needs),
+    ...apiBlocks,
+    ...blocks,
+    suppressions,
+    ['platform.synth();'],
+  ];
   return files.set(MAIN_FILE, `${all.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n')}\n`);
 }

@@ -15,7 +15,9 @@ type Type = Pick<KubeObject, 'apiVersion' | 'kind'>;
 function composedBy({ compositions }: Api): (Type & { isManaged: boolean })[] {
   return compositions
     .flatMap(({ object }) => flowOf(object).resources)
-    .flatMap(({ apiVersion, kind, hasForProvider }) => (apiVersion && kind ? [{ apiVersion, kind, isManaged: hasForProvider }] : []));
+    .flatMap(({ apiVersion, kind, hasForProvider }) =>
+      apiVersion && kind ? [{ apiVersion, kind, isManaged: hasForProvider }] : [],
+    );
 }
 
 /** What the objects ask of a cluster. */
@@ -27,15 +29,22 @@ export class Needs {
 
   constructor({ apis, objects }: Contents) {
     const all = objects.map(({ object }) => object);
-    this.managed = [...apis.flatMap(composedBy).filter((type) => type.isManaged), ...all.filter((object) => isManaged(object, undefined))];
+    this.managed = [
+      ...apis.flatMap(composedBy).filter((type) => type.isManaged),
+      ...all.filter((object) => isManaged(object, undefined)),
+    ];
     this.providers = all.filter((object) => isKind(object, PROVIDER));
-    const clouds = [...apis.flatMap(composedBy), ...this.managed, ...all.filter(isProviderConfig)].flatMap((type) => cloudOfGroup(groupOf(type)) ?? []);
+    const clouds = [...apis.flatMap(composedBy), ...this.managed, ...all.filter(isProviderConfig)].flatMap(
+      (type) => cloudOfGroup(groupOf(type)) ?? [],
+    );
     [this.cloud] = [...groupBy(clouds, (cloud) => cloud)].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
   }
 
   /** For the managed kinds that synth has no schema of, and so cannot activate by name. */
   public get activations(): string[] {
-    return [...new Set(this.managed.filter((type) => !this.isDerivable(type)).map((type) => `*.${groupOf(type)}`))].sort(compareText);
+    return [
+      ...new Set(this.managed.filter((type) => !this.isDerivable(type)).map((type) => `*.${groupOf(type)}`)),
+    ].sort(compareText);
   }
 
   /** The providers that synth adds must be at their family's release. */
@@ -56,14 +65,21 @@ export class Needs {
       if (!family || stated.has(family)) return [];
       stated.add(family);
       const path = reference.path.replace(/[^/]+$/, family);
-      const spec = { package: formatPackage({ ...reference, path, digest: undefined }), packagePullSecrets: recordAt(member, 'spec').packagePullSecrets };
-      return [{ apiVersion: member.apiVersion, kind: member.kind, metadata: { name: path.replaceAll('/', '-') }, spec }];
+      const spec = {
+        package: formatPackage({ ...reference, path, digest: undefined }),
+        packagePullSecrets: recordAt(member, 'spec').packagePullSecrets,
+      };
+      return [
+        { apiVersion: member.apiVersion, kind: member.kind, metadata: { name: path.replaceAll('/', '-') }, spec },
+      ];
     });
   }
 
   public composes(api: Api): Type[] {
     const types = composedBy(api).filter((type) => this.isDerivable(type));
-    return [...new Map(types.map(({ apiVersion, kind }) => [typeKey({ apiVersion, kind }), { apiVersion, kind }])).values()];
+    return [
+      ...new Map(types.map(({ apiVersion, kind }) => [typeKey({ apiVersion, kind }), { apiVersion, kind }])).values(),
+    ];
   }
 
   private isDerivable(type: Type): boolean {

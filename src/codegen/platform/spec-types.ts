@@ -6,14 +6,18 @@ import { ShapeTable, shapeType } from '../types/shapes';
 import { pascalCase, settleNames } from '../types/type-names';
 import type { Api } from './contents';
 
-export const specSchemaOf = ({ version }: Api): Schema => recordAt(version, 'schema', 'openAPIV3Schema', 'properties', 'spec');
+export const specSchemaOf = ({ version }: Api): Schema =>
+  recordAt(version, 'schema', 'openAPIV3Schema', 'properties', 'spec');
 
 /** A module with the type of each API's `spec`, and the names of those types. */
 export function specTypes(apis: readonly Api[]): { text: string; names: Map<Api, string> } {
   const [shapes, declarations, code] = [new ShapeTable(true), new Declarations(), new Code()];
   const roots = apis.map((api, index) => {
     const schema = specSchemaOf(api);
-    const shape = shapes.shapeOf(shapes.fieldsOf(schema), schema['x-kubernetes-preserve-unknown-fields'] === true || !!schema.additionalProperties);
+    const shape = shapes.shapeOf(
+      shapes.fieldsOf(schema),
+      schema['x-kubernetes-preserve-unknown-fields'] === true || !!schema.additionalProperties,
+    );
     const name = `${pascalCase(stringAt(api.xrd.object, 'spec', 'names', 'kind') ?? '')}Spec`;
     return { type: shapeType(shape), place: String(index), name, depth: 0 };
   });
@@ -24,5 +28,8 @@ export function specTypes(apis: readonly Api[]): { text: string; names: Map<Api,
     code.line();
     declarations.emit(code, declaration);
   }
-  return { text: `${code.render().trimEnd()}\n`, names: new Map(apis.map((api, index) => [api, declared[index]?.name ?? ''])) };
+  return {
+    text: `${code.render().trimEnd()}\n`,
+    names: new Map(apis.map((api, index) => [api, declared[index]?.name ?? ''])),
+  };
 }

@@ -17,9 +17,11 @@ export interface ApiNames {
 }
 
 /** What Crossplane adds to the spec of an XR or a claim. */
-const MACHINERY = /^(?:crossplane|composition(?:Revision)?(?:Ref|Selector)|compositionUpdatePolicy|compositeDeletePolicy|resourceRefs?|claimRef|writeConnectionSecretToRef)$/;
+const MACHINERY =
+  /^(?:crossplane|composition(?:Revision)?(?:Ref|Selector)|compositionUpdatePolicy|compositeDeletePolicy|resourceRefs?|claimRef|writeConnectionSecretToRef)$/;
 
-const canBeTenant = (namespace: string): boolean => isDnsLabel(namespace) && !/^kube-/.test(namespace) && ![CROSSPLANE_NAMESPACE, 'argocd'].includes(namespace);
+const canBeTenant = (namespace: string): boolean =>
+  isDnsLabel(namespace) && !/^kube-/.test(namespace) && ![CROSSPLANE_NAMESPACE, 'argocd'].includes(namespace);
 
 /** Writes each object as an expression that adds it to the right chart. */
 export class Statements {
@@ -47,9 +49,15 @@ export class Statements {
     if (tenant) return tenant;
     if (kind === 'Namespace' && nameOf(object) === CROSSPLANE_NAMESPACE) return 'cluster.core';
     // What a provider's pod or config needs is there before them.
-    const isEarly = /^(?:Namespace|ServiceAccount|Secret|ConfigMap|CustomResourceDefinition|ManagedResourceActivationPolicy)(?:\.|$)/.test(kind);
+    const isEarly =
+      /^(?:Namespace|ServiceAccount|Secret|ConfigMap|CustomResourceDefinition|ManagedResourceActivationPolicy)(?:\.|$)/.test(
+        kind,
+      );
     if (isEarly || groupOf(object) === 'pkg.crossplane.io') return 'cluster.providers';
-    return /^(?:apiextensions\.crossplane|rbac\.authorization\.k8s)\.io$/.test(groupOf(object)) && object.kind !== 'Usage' ? 'cluster.compositions' : 'cluster.resources';
+    return /^(?:apiextensions\.crossplane|rbac\.authorization\.k8s)\.io$/.test(groupOf(object)) &&
+      object.kind !== 'Usage'
+      ? 'cluster.compositions'
+      : 'cluster.resources';
   }
 
   public expressionFor(object: KubeObject): string {
@@ -62,13 +70,20 @@ export class Statements {
 
     const entries = Object.entries(recordAt(object, 'spec'));
     const isOwn = ([key]: [string, unknown]): boolean => !MACHINERY.test(key) || !!specSchemaOf(api).properties?.[key];
-    const [own, machinery] = [entries.filter(isOwn), entries.filter((entry) => !isOwn(entry))].map((each): JsonRecord => Object.fromEntries(each));
+    const [own, machinery] = [entries.filter(isOwn), entries.filter((entry) => !isOwn(entry))].map((each): JsonRecord =>
+      Object.fromEntries(each),
+    );
     const { name, namespace: _namespace, labels, annotations, ...more } = object.metadata ?? {};
     const isPlain = !compact({ ...machinery, ...more });
-    const isAtHome = xrdScope(api.xrd.object) === 'Namespaced' ? chart.startsWith('tenant') : !object.metadata?.namespace;
-    if (isPlain && isAtHome) return call(`${names.variable}.claim`, code(chart), name, own, compact({ labels, annotations }));
+    const isAtHome =
+      xrdScope(api.xrd.object) === 'Namespaced' ? chart.startsWith('tenant') : !object.metadata?.namespace;
+    if (isPlain && isAtHome)
+      return call(`${names.variable}.claim`, code(chart), name, own, compact({ labels, annotations }));
     const typed = satisfying(own, names.type);
-    return call('new ApiObject', code(chart), id, { ...props, spec: compact({ ...machinery }) ? { '...': typed, ...machinery } : typed });
+    return call('new ApiObject', code(chart), id, {
+      ...props,
+      spec: compact({ ...machinery }) ? { '...': typed, ...machinery } : typed,
+    });
   }
 
   /** cdk8s gives its chart's namespace to an object whose scope synth does not know. */

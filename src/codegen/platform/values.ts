@@ -29,7 +29,11 @@ export function source(value: unknown, indent = ''): string {
     ? value.map((item) => source(item, inner))
     : Object.entries(value)
         .filter(([, member]) => member !== undefined)
-        .map(([key, member]) => (key === '...' && member instanceof Expression ? `...(${member.write(inner)})` : `${keyOf(key)}: ${source(member, inner)}`));
+        .map(([key, member]) =>
+          key === '...' && member instanceof Expression
+            ? `...(${member.write(inner)})`
+            : `${keyOf(key)}: ${source(member, inner)}`,
+        );
   const [open, close] = Array.isArray(value) ? '[]' : '{}';
   const gap = open === '{' && parts.length > 0 ? ' ' : '';
   const line = `${open}${gap}${parts.join(', ')}${gap}${close}`;

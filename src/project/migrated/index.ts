@@ -21,7 +21,8 @@ export interface MigratedApp {
   readonly findings: readonly Finding[];
 }
 
-const identityOfRef = ({ name, namespace, ...type }: ObjectRef): string => identityOf({ ...type, metadata: { name, namespace } });
+const identityOfRef = ({ name, namespace, ...type }: ObjectRef): string =>
+  identityOf({ ...type, metadata: { name, namespace } });
 
 function surroundingsFor({ cloud }: Needs): Surroundings {
   const starter = cloud && cloudNamed(cloud);
@@ -44,14 +45,20 @@ export function migratedApp({ start, result }: Migration): MigratedApp {
   let trial = trySynth(files);
 
   // A config that is out of sight must not be made up: ours would overwrite the real one.
-  const lacking = trial.errors.flatMap(({ rule, object }) => (rule === 'identity/config-missing' && object ? identityOfRef(object) : []));
+  const lacking = trial.errors.flatMap(({ rule, object }) =>
+    rule === 'identity/config-missing' && object ? identityOfRef(object) : [],
+  );
   if (lacking.length > 0) {
     files = platformFiles(result, contents, needs, { ...surroundings, lackingConfig: new Set(lacking) });
     trial = trySynth(files);
   }
   const byIdentity = new Map(result.manifests.map((manifest) => [identityOf(manifest.object), manifest]));
   for (const { rule, object, message, fix } of trial.errors) {
-    const problem = { rule: 'not-proved', message: `Synth refuses the TypeScript, for ${rule}: ${message}`, fix } as const;
+    const problem = {
+      rule: 'not-proved',
+      message: `Synth refuses the TypeScript, for ${rule}: ${message}`,
+      fix,
+    } as const;
     const manifest = object && byIdentity.get(identityOfRef(object));
     if (manifest) report.add(manifest, problem);
     else report.addAt(undefined, undefined, problem);
@@ -59,7 +66,8 @@ export function migratedApp({ start, result }: Migration): MigratedApp {
   if (needs.cloud && !contents.objects.some(({ object }) => isKind(object, PROVIDER))) {
     report.addAt(undefined, undefined, {
       rule: 'behaves-differently',
-      message: 'The input has no Provider, so the Platform derives them. Beside those that the cluster has, they would clash.',
+      message:
+        'The input has no Provider, so the Platform derives them. Beside those that the cluster has, they would clash.',
       fix: 'Give migrate your Providers and their configs too.',
     });
   }

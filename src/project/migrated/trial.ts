@@ -26,7 +26,11 @@ export function trySynth(files: ReadonlyMap<string, string>): Trial {
       return super.synth({ outdir });
     }
   }
-  const modules: Record<string, unknown> = { 'node:path': path, cdk8s, crosswave: { ...authoring, Platform, suppress } };
+  const modules: Record<string, unknown> = {
+    'node:path': path,
+    cdk8s,
+    crosswave: { ...authoring, Platform, suppress },
+  };
   try {
     writeFolder(scratch, new Map(Array.from(files, ([name, text]) => [name, { text }])));
     const { code } = transformSync(files.get(MAIN_FILE) ?? '', { loader: 'ts', format: 'cjs' });

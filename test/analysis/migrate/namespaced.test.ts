@@ -15,7 +15,8 @@ const INVOICES = claim('invoices', { name: 'acme-invoices' });
 const api = (resources = storeResources()) => [providerConfig, xrd(STORE_FIELDS), composition(resources)];
 const folderOf = (objects: object[]) => tempFolder({ 'all.yaml': toYamlStream(objects) });
 const handedOver = (objects: object[], options = {}) => migrated(objects, { namespaced: true, ...options });
-const at = ({ steps }: Migration, step: string, kind?: string) => objectsOf({ result: steps.find(({ name }) => name === step)!.tree }, kind);
+const at = ({ steps }: Migration, step: string, kind?: string) =>
+  objectsOf({ result: steps.find(({ name }) => name === step)!.tree }, kind);
 const isNew = ({ apiVersion }: any) => /^m\.|\.m\./.test(apiVersion);
 
 function composedAt(migration: Migration, step: string, xr: object = at(migration, step, 'Store').find(isNew)): any {
@@ -25,7 +26,9 @@ function composedAt(migration: Migration, step: string, xr: object = at(migratio
 test('a claim is kept, adopted, controlled and removed, with one writer at a time', async () => {
   const migration = await handedOver([...api(), INVOICES]);
   expect(migration).toMatchObject({ complete: true, findings: [] });
-  expect(migration.steps.map(({ folder, plan }) => [folder, ...new Set(plan.changes.map(({ action }) => action))])).toEqual([
+  expect(
+    migration.steps.map(({ folder, plan }) => [folder, ...new Set(plan.changes.map(({ action }) => action))]),
+  ).toEqual([
     ['1-ready-for-v2'],
     ['2-keep', 'update'],
     ['3-adopt', 'create'],
@@ -63,7 +66,9 @@ test('a claim whose external name is unknown stays as it is, while the others mo
   const nameless = claim('nameless');
   const migration = await handedOver([...api(), INVOICES, nameless]);
   expect(migration.complete).toBe(false);
-  expect(migration.findings).toMatchObject([{ rule: 'migrate/unknown-external-name', object: { name: 'nameless' }, line: expect.any(Number) }]);
+  expect(migration.findings).toMatchObject([
+    { rule: 'migrate/unknown-external-name', object: { name: 'nameless' }, line: expect.any(Number) },
+  ]);
   expect(objectsOf(migration, 'Store').map((each) => [each.metadata.name, isNew(each)])).toEqual([
     ['invoices', true],
     ['nameless', false],
@@ -75,17 +80,32 @@ test("an export gives the names, and fixes what came from the old XR's name", as
   const owner = { ...XR, name: 'nameless-x7k2p', uid: 'u1', controller: true };
   const labels = { 'crossplane.io/claim-name': 'nameless', 'crossplane.io/claim-namespace': 'team-a' };
   const live = (name: string, kind: string) => ({
-    ...bucket({}, { name: `${name}-1`, labels, ownerReferences: [owner], annotations: { [EXTERNAL]: 'made-up-by-v1', 'crossplane.io/composition-resource-name': name } }),
+    ...bucket(
+      {},
+      {
+        name: `${name}-1`,
+        labels,
+        ownerReferences: [owner],
+        annotations: { [EXTERNAL]: 'made-up-by-v1', 'crossplane.io/composition-resource-name': name },
+      },
+    ),
     kind,
   });
-  const input = [...api(storeResources([{ fromFieldPath: 'metadata.name', toFieldPath: 'spec.forProvider.tags.xr' }])), claim('nameless')];
-  const migration = await handedOver(input, { export: [folderOf([live('bucket', 'Bucket'), live('versioning', 'BucketVersioning')])] });
+  const input = [
+    ...api(storeResources([{ fromFieldPath: 'metadata.name', toFieldPath: 'spec.forProvider.tags.xr' }])),
+    claim('nameless'),
+  ];
+  const migration = await handedOver(input, {
+    export: [folderOf([live('bucket', 'Bucket'), live('versioning', 'BucketVersioning')])],
+  });
   expect(rulesOf(migration)).toEqual(['behaves-differently']);
   expect(composedAt(migration, 'remove-old').bucket).toMatchObject({
     metadata: { annotations: { [EXTERNAL]: 'made-up-by-v1' } },
     spec: { forProvider: { tags: { xr: 'nameless-x7k2p' } } },
   });
-  expect(rulesOf(await handedOver(input, { export: [folderOf([live('bucket', 'Bucket')])] }))).toEqual(['unknown-external-name']);
+  expect(rulesOf(await handedOver(input, { export: [folderOf([live('bucket', 'Bucket')])] }))).toEqual([
+    'unknown-external-name',
+  ]);
 });
 
 test("a patched deletionPolicy becomes management policies, and a claim's fields the XR's own", async () => {
@@ -93,7 +113,9 @@ test("a patched deletionPolicy becomes management policies, and a claim's fields
     { fromFieldPath: 'spec.policy', toFieldPath: 'spec.deletionPolicy' },
     { fromFieldPath: 'spec.claimRef.namespace', toFieldPath: 'spec.forProvider.tags.team' },
   ];
-  const claims = ['Delete', 'Orphan'].map((policy) => claim(policy.toLowerCase(), { name: policy.toLowerCase(), policy }));
+  const claims = ['Delete', 'Orphan'].map((policy) =>
+    claim(policy.toLowerCase(), { name: policy.toLowerCase(), policy }),
+  );
   const migration = await handedOver([...api(storeResources(patches)), ...claims]);
   expect(migration.findings).toEqual([]);
   expect(objectsOf(migration, 'Store').map((xr) => composedAt(migration, 'remove-old', xr).bucket.spec)).toMatchObject([
@@ -106,67 +128,122 @@ test("a claim's connection Secret is composed, once the old one goes", async () 
   const resources = storeResources();
   resources[0].base.spec.writeConnectionSecretToRef = { name: 'raw', namespace: 'crossplane-system' };
   resources[0].connectionDetails = [{ name: 'port', value: '443' }];
-  const migration = await handedOver([...api(resources), claim('invoices', { name: 'abc', writeConnectionSecretToRef: { name: 'store' } })]);
-  const secretsAt = (step: string) => Object.values<any>(composedAt(migration, step)).filter(({ kind }) => kind === 'Secret');
+  const migration = await handedOver([
+    ...api(resources),
+    claim('invoices', { name: 'abc', writeConnectionSecretToRef: { name: 'store' } }),
+  ]);
+  const secretsAt = (step: string) =>
+    Object.values<any>(composedAt(migration, step)).filter(({ kind }) => kind === 'Secret');
   expect(secretsAt('take-control')).toEqual([]);
   expect(secretsAt('remove-old')).toMatchObject([{ metadata: { name: 'store', namespace: 'team-a' } }]);
   expect(composedAt(migration, 'remove-old').bucket.spec.writeConnectionSecretToRef).toEqual({ name: 'raw' });
-  expect(migration).toMatchObject({ complete: true, findings: [{ message: expect.stringContaining('generated password') }] });
+  expect(migration).toMatchObject({
+    complete: true,
+    findings: [{ message: expect.stringContaining('generated password') }],
+  });
 });
 
 test('who may use the claims may use the new XRs, and no more', async () => {
   const rule = { apiGroups: ['platform.acme.io'], resources: ['*'], verbs: ['get'] };
-  const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', metadata: { name: 'a', namespace: 'team-a' }, rules: [rule] };
+  const role = {
+    apiVersion: 'rbac.authorization.k8s.io/v1',
+    kind: 'Role',
+    metadata: { name: 'a', namespace: 'team-a' },
+    rules: [rule],
+  };
   const migration = await handedOver([...api(), role], { group: ['platform.acme.io=apis.acme.io'] });
-  expect(objectsOf(migration, 'Role')[0].rules).toEqual([rule, { apiGroups: ['apis.acme.io'], resources: ['stores'], verbs: ['get'] }]);
+  expect(objectsOf(migration, 'Role')[0].rules).toEqual([
+    rule,
+    { apiGroups: ['apis.acme.io'], resources: ['stores'], verbs: ['get'] },
+  ]);
 });
 
 test('a managed resource of its own is handed over, after its provider is upgraded', async () => {
-  const old = [provider('s3', 'xpkg.upbound.io/upbound/provider-aws-s3:v1.1.0'), providerConfig, bucket({}, { name: 'logs' })];
+  const old = [
+    provider('s3', 'xpkg.upbound.io/upbound/provider-aws-s3:v1.1.0'),
+    providerConfig,
+    bucket({}, { name: 'logs' }),
+  ];
   const migration = await handedOver(old, { namespace: 'infra' });
   expect(migration.complete).toBe(true);
   expect(at(migration, 'upgrade-providers', 'Provider')[0].spec.package).toMatch(/:v2\./);
-  const policies = (step: string) => at(migration, step, 'Bucket').map(({ spec }) => spec.managementPolicies?.join() ?? '*');
-  expect(['keep', 'adopt', 'take-control', 'remove-old'].map(policies)).toEqual([['Observe'], ['Observe', 'Observe'], ['Observe', '*'], ['*']]);
-  expect(objectsOf(migration, 'Bucket')[0].metadata).toEqual({ name: 'logs', namespace: 'infra', annotations: { [EXTERNAL]: 'logs' } });
+  const policies = (step: string) =>
+    at(migration, step, 'Bucket').map(({ spec }) => spec.managementPolicies?.join() ?? '*');
+  expect(['keep', 'adopt', 'take-control', 'remove-old'].map(policies)).toEqual([
+    ['Observe'],
+    ['Observe', 'Observe'],
+    ['Observe', '*'],
+    ['*'],
+  ]);
+  expect(objectsOf(migration, 'Bucket')[0].metadata).toEqual({
+    name: 'logs',
+    namespace: 'infra',
+    annotations: { [EXTERNAL]: 'logs' },
+  });
 });
 
-const iam = (kind: string, annotations = {}) => ({ ...bucket({ forProvider: {} }, { name: 'a', annotations }), apiVersion: 'iam.aws.upbound.io/v1beta1', kind });
+const iam = (kind: string, annotations = {}) => ({
+  ...bucket({ forProvider: {} }, { name: 'a', annotations }),
+  apiVersion: 'iam.aws.upbound.io/v1beta1',
+  kind,
+});
 
 test.each([
   { given: 'a name that the cloud assigned', objects: [iam('RolePolicyAttachment')], says: 'duplicate' },
   { given: 'a key', objects: [iam('AccessKey', { [EXTERNAL]: 'AKIA' })], says: 'cannot be read back' },
   { given: 'a paused resource', objects: [iam('Role', { 'crossplane.io/paused': 'true' })], says: 'paused' },
   { given: 'a kind with no CRD in sight', objects: [iam('Unheard')], says: 'No CRD' },
-  { given: 'an XR that is composed', objects: [...api([{ name: 'inner', base: { ...XR, kind: 'XOther' } }]), INVOICES], says: 'Only managed' },
-  { given: 'a pinned revision', objects: [...api(), claim('a', { name: 'abc', compositionRevisionSelector: { matchLabels: {} } })], says: 'revision' },
+  {
+    given: 'an XR that is composed',
+    objects: [...api([{ name: 'inner', base: { ...XR, kind: 'XOther' } }]), INVOICES],
+    says: 'Only managed',
+  },
+  {
+    given: 'a pinned revision',
+    objects: [...api(), claim('a', { name: 'abc', compositionRevisionSelector: { matchLabels: {} } })],
+    says: 'revision',
+  },
 ])('nothing lets go of $given', async ({ objects, says }) => {
   const migration = await handedOver(objects);
-  expect(migration).toMatchObject({ complete: false, findings: [{ message: expect.stringContaining(says), line: expect.any(Number) }] });
+  expect(migration).toMatchObject({
+    complete: false,
+    findings: [{ message: expect.stringContaining(says), line: expect.any(Number) }],
+  });
   expect(migration.steps.filter(({ name }) => ['keep', 'remove-old'].includes(name))).toEqual([]);
 });
 
 test('a config that is out of sight is named', async () => {
   const { findings } = await handedOver([bucket({}, { name: 'logs' })]);
-  expect(findings).toMatchObject([{ severity: 'warning', message: expect.stringContaining('ClusterProviderConfig "platform"') }]);
+  expect(findings).toMatchObject([
+    { severity: 'warning', message: expect.stringContaining('ClusterProviderConfig "platform"') },
+  ]);
 });
 
 const OLD = bucket({}, { name: 'logs' });
 const twin = (annotations: object, managementPolicies: string[]) => ({
-  ...bucket({ managementPolicies, providerConfigRef: { kind: 'ClusterProviderConfig', name: 'platform' } }, { name: 'new', namespace: 'a', annotations }),
+  ...bucket(
+    { managementPolicies, providerConfigRef: { kind: 'ClusterProviderConfig', name: 'platform' } },
+    { name: 'new', namespace: 'a', annotations },
+  ),
   apiVersion: 's3.aws.m.upbound.io/v1beta1',
 });
 
 test.each([
   { given: 'removes what was not kept', after: [], says: 'destroy' },
-  { given: 'moves a resource', after: [bucket({ forProvider: { region: 'us-east-1' } }, OLD.metadata)], says: 'replace' },
+  {
+    given: 'moves a resource',
+    after: [bucket({ forProvider: { region: 'us-east-1' } }, OLD.metadata)],
+    says: 'replace',
+  },
   { given: 'adopts with no name', after: [OLD, twin({}, ['Observe'])], says: 'second time' },
   { given: 'may create what it adopts', after: [OLD, twin({ [EXTERNAL]: 'logs' }, ['*'])], says: 'second time' },
 ])('the proof fails a step that $given', ({ after, says }) => {
   const [base, head] = [[OLD], after].map((objects) => readTree([folderOf([providerConfig, ...objects])]));
   const report = new Report(base);
   judgePlan('adopt', planBetween(base, head), base, report);
-  expect(report.findings).toContainEqual(expect.objectContaining({ rule: 'migrate/not-proved', message: expect.stringContaining(says) }));
+  expect(report.findings).toContainEqual(
+    expect.objectContaining({ rule: 'migrate/not-proved', message: expect.stringContaining(says) }),
+  );
 });
 
 test.each([{ group: ['a.io'] }, { group: ['a.io=a.io'] }, { namespace: 'No' }])('refuses %o', async (options) => {

@@ -80,11 +80,17 @@ export const STORE_FIELDS = { name: { type: 'string' }, policy: { type: 'string'
 /** A bucket that the claim names, and a setting of it whose shape changes. */
 export function storeResources(bucketPatches: object[] = []): any[] {
   const named = { fromFieldPath: 'spec.name', toFieldPath: 'metadata.annotations[crossplane.io/external-name]' };
-  const forProvider = { region: 'eu-central-1', bucketSelector: { matchControllerRef: true }, versioningConfiguration: [{}] };
+  const forProvider = {
+    region: 'eu-central-1',
+    bucketSelector: { matchControllerRef: true },
+    versioningConfiguration: [{}],
+  };
   const enabled = {
     fromFieldPath: 'spec.name',
     toFieldPath: 'spec.forProvider.versioningConfiguration[0].status',
-    transforms: [{ type: 'match', match: { patterns: [{ literal: 'scratch', result: 'Suspended' }], fallbackValue: 'Enabled' } }],
+    transforms: [
+      { type: 'match', match: { patterns: [{ literal: 'scratch', result: 'Suspended' }], fallbackValue: 'Enabled' } },
+    ],
   };
   return [
     { name: 'bucket', base: bucket({ deletionPolicy: 'Orphan' }), patches: [named, ...bucketPatches] },
@@ -101,7 +107,9 @@ export const keyedConfig = (name = 'default', group = 'aws.upbound.io') => ({
   spec: { credentials: { source: 'Secret', secretRef: { namespace: 'crossplane-system', name: 'keys', key: 'file' } } },
 });
 
-export const keySecret = (stringData: object = { file: `[default]\naws_access_key_id = AKIAEXAMPLE\naws_secret_access_key = ${AWS_SECRET}\n` }) => ({
+export const keySecret = (
+  stringData: object = { file: `[default]\naws_access_key_id = AKIAEXAMPLE\naws_secret_access_key = ${AWS_SECRET}\n` },
+) => ({
   apiVersion: 'v1',
   kind: 'Secret',
   metadata: { name: 'keys', namespace: 'crossplane-system' },

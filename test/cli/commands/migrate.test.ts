@@ -1,24 +1,45 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { toYamlStream } from '../../../src/base/manifest/write-yaml';
-import { AWS_SECRET, claim, composition, keyedConfig, keySecret, provider, providerConfig } from '../../analysis/migrate/support';
+import {
+  AWS_SECRET,
+  claim,
+  composition,
+  keyedConfig,
+  keySecret,
+  provider,
+  providerConfig,
+} from '../../analysis/migrate/support';
 import { STORE_FIELDS, storeResources, xrd } from '../../analysis/migrate/support';
 import { crosswave } from '../../support/cli';
 import { readFiles, tempFolder } from '../../support/files';
 
-const STORE = [provider('s3', 'upbound/provider-aws-s3:v1.1.0'), providerConfig, xrd(STORE_FIELDS), composition(storeResources()), claim('invoices', { name: 'acme-invoices' })];
+const STORE = [
+  provider('s3', 'upbound/provider-aws-s3:v1.1.0'),
+  providerConfig,
+  xrd(STORE_FIELDS),
+  composition(storeResources()),
+  claim('invoices', { name: 'acme-invoices' }),
+];
 
 test('from v1 to a program that synthesizes, and whose plan destroys nothing', { timeout: 180_000 }, async () => {
   const input = { 'old/all.yaml': toYamlStream(STORE) };
   const cwd = tempFolder(input);
   const migrated = await crosswave(['migrate', 'old', '--out', 'new', '--namespaced', '--to', 'typescript'], { cwd });
   expect(migrated).toMatchObject({ code: 0, stderr: '' });
-  expect(migrated.stdout).toMatch(/Step 1, ready-for-v2[^]*v1\.20 → v2\.0[^]*Plan: 2 to orphan[^]*Synth accepts it[^]*Checked \d+ objects[^]*Nothing is destroyed/);
+  expect(migrated.stdout).toMatch(
+    /Step 1, ready-for-v2[^]*v1\.20 → v2\.0[^]*Plan: 2 to orphan[^]*Synth accepts it[^]*Checked \d+ objects[^]*Nothing is destroyed/,
+  );
   expect(readFiles(cwd)).toMatchObject(input);
 
   expect(await crosswave(['synth'], { cwd: join(cwd, 'new') })).toMatchObject({ code: 0 });
-  const planned = await crosswave(['plan', '--base', 'new/yaml/6-remove-old', '--head', 'new/dist', '--format', 'json'], { cwd });
-  expect(new Set(JSON.parse(planned.stdout).changes.map(({ action }) => action))).toEqual(new Set(['create', 'update']));
+  const planned = await crosswave(
+    ['plan', '--base', 'new/yaml/6-remove-old', '--head', 'new/dist', '--format', 'json'],
+    { cwd },
+  );
+  expect(new Set(JSON.parse(planned.stdout).changes.map(({ action }) => action))).toEqual(
+    new Set(['create', 'update']),
+  );
 });
 
 test('--retire prints the id of a key and not its secret, and writes nothing', async () => {

@@ -20,7 +20,10 @@ function hasConfig(resource: KubeObject, name: string, { find }: Context): boole
 export function cautionAbout(old: Manifest, resources: readonly KubeObject[], context: Context): void {
   const key = resources.find((resource) => IS_KEY.test(groupKindOf(resource)));
   if (key) {
-    stop(`The secret of its ${key.kind} cannot be read back from the cloud.`, 'Make a new one beside it, move its users over, and delete this one.');
+    stop(
+      `The secret of its ${key.kind} cannot be read back from the cloud.`,
+      'Make a new one beside it, move its users over, and delete this one.',
+    );
   }
   for (const resource of resources) {
     const name = stringAt(resource, 'spec', 'providerConfigRef', 'name');
@@ -34,7 +37,8 @@ export function cautionAbout(old: Manifest, resources: readonly KubeObject[], co
     if (!valueAt(resource, 'spec', 'writeConnectionSecretToRef')) continue;
     context.report.add(old, {
       rule: 'behaves-differently',
-      message: 'In the last step its connection Secret is deleted and written anew, without what the cloud tells only once, such as a generated password.',
+      message:
+        'In the last step its connection Secret is deleted and written anew, without what the cloud tells only once, such as a generated password.',
       fix: 'Keep a copy of the Secret before that step, and compare the two after it.',
     });
   }

@@ -1,11 +1,4 @@
-import {
-  groupKindOf,
-  identityOf,
-  type KubeObject,
-  listAt,
-  stringAt,
-  valueAt,
-} from '../../../base/manifest/object';
+import { groupKindOf, identityOf, type KubeObject, listAt, stringAt, valueAt } from '../../../base/manifest/object';
 import type { Manifest } from '../../../base/manifest/read';
 import { groupBy } from '../../gitops/collections';
 import { Renderer } from '../../render';
@@ -199,9 +192,7 @@ class Api {
 /** For each legacy XRD that can be moved. The old XRD and its Compositions stay: deleting those deletes every XR. */
 export function handOverApis(context: Context): Map<Manifest, HandOver> {
   const { tree, report } = context;
-  const byKind = groupBy(tree.all(COMPOSITION), ({ object }) =>
-    groupKindOf(compositeTypeOf(object)),
-  );
+  const byKind = groupBy(tree.all(COMPOSITION), ({ object }) => groupKindOf(compositeTypeOf(object)));
   const handOvers = new Map<Manifest, HandOver>();
   for (const xrd of tree.all(XRD).filter(({ object }) => xrdScope(object) === 'LegacyCluster')) {
     const compositions = byKind.get(kindsOfXrd(xrd.object).xr) ?? [];

@@ -39,13 +39,13 @@ const TEXTS: Readonly<Record<Phase, Pick<Proposal, 'does' | 'waitFor'>>> = {
 export function upgrade(tree: Tree): Proposal[] {
   const upgrading = upgradeProviders(tree);
   const step: Proposal = {
-      name: 'upgrade-providers',
-      on: 'v2',
-      does: "Moves the packages to releases that have the namespaced kinds. Read the providers' release notes first.",
-      waitFor: 'Each Provider is Healthy at v2, the family too, and each managed resource is still Synced.',
-      edits: upgrading.edits,
-      tree: upgrading.result(),
-    };
+    name: 'upgrade-providers',
+    on: 'v2',
+    does: "Moves the packages to releases that have the namespaced kinds. Read the providers' release notes first.",
+    waitFor: 'Each Provider is Healthy at v2, the family too, and each managed resource is still Synced.',
+    edits: upgrading.edits,
+    tree: upgrading.result(),
+  };
   return step.edits.length > 0 ? [step] : [];
 }
 

@@ -8,7 +8,9 @@ function shell(...words: readonly string[]): string {
 
 export function deleteCommand(object: ObjectRef, context: string | undefined): string {
   const { namespace, name = '' } = object;
-  const flags = [context && `--context=${context}`, namespace && `--namespace=${namespace}`].flatMap((flag) => flag || []);
+  const flags = [context && `--context=${context}`, namespace && `--namespace=${namespace}`].flatMap(
+    (flag) => flag || [],
+  );
   const target = `${groupKindOf(object).toLowerCase()}/${name}`;
   return shell('kubectl', 'delete', ...flags, ...(target.startsWith('-') ? ['--'] : []), target);
 }
@@ -23,7 +25,17 @@ export interface KeyName {
 
 const REVOKE: Readonly<Record<CloudName, (key: KeyName) => string[]>> = {
   aws: ({ id = 'KEY_ID' }) => {
-    const user = shell('aws', 'iam', 'get-access-key-last-used', '--access-key-id', id, '--query', 'UserName', '--output', 'text');
+    const user = shell(
+      'aws',
+      'iam',
+      'get-access-key-last-used',
+      '--access-key-id',
+      id,
+      '--query',
+      'UserName',
+      '--output',
+      'text',
+    );
     return [`${shell('aws', 'iam', 'delete-access-key', '--access-key-id', id)} --user-name "$(${user})"`];
   },
   gcp: ({ id = 'KEY_ID', owner = 'SERVICE_ACCOUNT_EMAIL' }) => [

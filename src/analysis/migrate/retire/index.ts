@@ -38,7 +38,7 @@ function retirementOf(manifests: readonly Manifest[], unread: readonly string[],
   // What is needed by something that stays, stays too.
   const going = new Set(old.map(({ manifest }) => manifest));
   const staying = (users: readonly Manifest[]): Manifest[] => users.filter((user) => !going.has(user));
-  for (let before = Infinity; going.size < before; ) {
+  for (let before = Infinity; going.size < before;) {
     before = going.size;
     for (const { manifest, users } of old) if (staying(users).length > 0) going.delete(manifest);
   }
@@ -49,7 +49,12 @@ function retirementOf(manifests: readonly Manifest[], unread: readonly string[],
     return { does, commands: refsOf(own.map(({ manifest }) => manifest)).map((ref) => deleteCommand(ref, context)) };
   });
   return {
-    leftovers: old.map(({ manifest, age, users }) => ({ ...placed(manifest), why: age.why, usedBy: refsOf(users), neededBy: refsOf(staying(users)) })),
+    leftovers: old.map(({ manifest, age, users }) => ({
+      ...placed(manifest),
+      why: age.why,
+      usedBy: refsOf(users),
+      neededBy: refsOf(staying(users)),
+    })),
     keys,
     order: [...removals, ...keySteps(keys, context)]
       .map(({ does, commands }) => ({ does, commands: [...new Set(commands)] }))
@@ -66,8 +71,12 @@ function retirementOf(manifests: readonly Manifest[], unread: readonly string[],
 export function retireFiles(paths: readonly string[]): Retirement {
   const read = readManifests(paths);
   const unread = [
-    ...read.findings.filter(({ severity }) => severity === 'error').map(({ file, line, message }) => `${[file, line].filter(Boolean).join(':')}: ${message}`),
-    ...read.skipped.filter(({ reason }) => reason === 'template').map(({ file }) => `${file}: It is a template. Give migrate what "helm template" prints.`),
+    ...read.findings
+      .filter(({ severity }) => severity === 'error')
+      .map(({ file, line, message }) => `${[file, line].filter(Boolean).join(':')}: ${message}`),
+    ...read.skipped
+      .filter(({ reason }) => reason === 'template')
+      .map(({ file }) => `${file}: It is a template. Give migrate what "helm template" prints.`),
   ];
   if (read.manifests.length === 0) requireReadable(read);
   if (read.manifests.length + unread.length === 0) {
@@ -83,5 +92,9 @@ export function retireFiles(paths: readonly string[]): Retirement {
  */
 export async function retireCluster(options: KubeconfigOptions): Promise<Retirement> {
   const { objects, unread } = await readInstall(options);
-  return retirementOf(objects.map((object) => manifestOf(object)), unread, options.context);
+  return retirementOf(
+    objects.map((object) => manifestOf(object)),
+    unread,
+    options.context,
+  );
 }

@@ -1,5 +1,13 @@
 import { type CloudName, EXTERNAL_NAME } from '../../../base/crossplane/managed';
-import { groupKindOf, identityOf, isRecord, type KubeObject, recordAt, refOf, stringAt } from '../../../base/manifest/object';
+import {
+  groupKindOf,
+  identityOf,
+  isRecord,
+  type KubeObject,
+  recordAt,
+  refOf,
+  stringAt,
+} from '../../../base/manifest/object';
 import type { Manifest } from '../../../base/manifest/read';
 import { CROSSPLANE_NAMESPACE } from '../../../base/crossplane/releases';
 import { isProviderConfig } from '../../check/resources';
@@ -9,7 +17,11 @@ import { CONTROLLER_CONFIG, nameOf, RUNTIME_CONFIG } from '../kinds';
 import { type KeyName, revokeCommands } from './commands';
 import type { Placed, StaticKey } from './types';
 
-export const placed = (manifest: Manifest): Placed => ({ object: refOf(manifest.object), file: manifest.file, line: manifest.lineOf() });
+export const placed = (manifest: Manifest): Placed => ({
+  object: refOf(manifest.object),
+  file: manifest.file,
+  line: manifest.lineOf(),
+});
 
 const GAP = String.raw`["']?\s{0,9}[=:]\s{0,9}["']?`;
 const valuesOf = (text: string, name: string): string[] =>
@@ -32,7 +44,11 @@ function namesIn(text: string): KeyName[] {
   const owners = valuesOf(text, '"client_email').map((each) => (/^[\w.+-]+@[\w.-]+$/.test(each) ? each : undefined));
   return FORMS.filter(({ secret }) => secret.test(text)).flatMap(({ cloud, id }): KeyName[] => {
     const ids = valuesOf(text, id).map((each) => (ID[cloud].test(each) ? each : undefined));
-    const names = (ids.length > 0 ? ids : [undefined]).map((each, index) => ({ cloud, id: each, owner: owners[index] }));
+    const names = (ids.length > 0 ? ids : [undefined]).map((each, index) => ({
+      cloud,
+      id: each,
+      owner: owners[index],
+    }));
     return [...new Map(names.map((name) => [name.id, name])).values()];
   });
 }
@@ -46,11 +62,16 @@ function* recordsIn(value: unknown, key = ''): Iterable<[string, Record<string, 
 /** Lines of `NAME=value`: a Secret's entries, or the variables and texts of anything else. */
 function textOf(object: KubeObject): string {
   if (groupKindOf(object) === 'Secret') {
-    const decoded = Object.entries(recordAt(object, 'data')).map(([name, value]) => [name, Buffer.from(String(value), 'base64')]);
+    const decoded = Object.entries(recordAt(object, 'data')).map(([name, value]) => [
+      name,
+      Buffer.from(String(value), 'base64'),
+    ]);
     return [...decoded, ...Object.entries(recordAt(object, 'stringData'))].map((entry) => entry.join('=')).join('\n');
   }
   const lines = Array.from(recordsIn({ ...object, metadata: undefined }), ([, record]) =>
-    typeof record.value === 'string' ? [`${String(record.name)}=${record.value}`] : Object.values(record).filter((each) => typeof each === 'string'),
+    typeof record.value === 'string'
+      ? [`${String(record.name)}=${record.value}`]
+      : Object.values(record).filter((each) => typeof each === 'string'),
   );
   return lines.flat().join('\n');
 }
@@ -58,14 +79,19 @@ function textOf(object: KubeObject): string {
 const secretNamed = (reference: unknown): KubeObject => ({
   apiVersion: 'v1',
   kind: 'Secret',
-  metadata: { name: stringAt(reference, 'name') ?? '', namespace: stringAt(reference, 'namespace') ?? CROSSPLANE_NAMESPACE },
+  metadata: {
+    name: stringAt(reference, 'name') ?? '',
+    namespace: stringAt(reference, 'namespace') ?? CROSSPLANE_NAMESPACE,
+  },
 });
 
 /** The Secrets that a provider config signs in with, or that a provider's pod is given. */
 export function secretsReadBy(object: KubeObject): KubeObject[] {
   if (isProviderConfig(object)) {
     const { source, secretRef } = recordAt(object, 'spec', 'credentials');
-    return (source === 'Secret' || source === 'AccessToken') && isRecord(secretRef) ? [secretNamed({ ...secretRef, namespace: object.metadata?.namespace ?? secretRef.namespace })] : [];
+    return (source === 'Secret' || source === 'AccessToken') && isRecord(secretRef)
+      ? [secretNamed({ ...secretRef, namespace: object.metadata?.namespace ?? secretRef.namespace })]
+      : [];
   }
   if (![CONTROLLER_CONFIG, RUNTIME_CONFIG].includes(groupKindOf(object))) return [];
   return [...recordsIn(object.spec)]

@@ -1,11 +1,28 @@
 import { familyOf } from '../../../base/crossplane/packages';
-import { groupKindOf, groupOf, identityOf, isKubeObject, type KubeObject, stringAt } from '../../../base/manifest/object';
+import {
+  groupKindOf,
+  groupOf,
+  identityOf,
+  isKubeObject,
+  type KubeObject,
+  stringAt,
+} from '../../../base/manifest/object';
 import type { Manifest } from '../../../base/manifest/read';
 import { isManaged, isProviderConfig } from '../../check/resources';
 import { configRefOf } from '../../check/rules/identity/configs';
 import { flowOf } from '../../flow';
 import { append } from '../../gitops/collections';
-import { COMPOSITION, compositeTypeOf, packageOf, CONTROLLER_CONFIG, kindsOfXrd, PROVIDER, recordsAt, RUNTIME_CONFIG, XRD } from '../kinds';
+import {
+  COMPOSITION,
+  compositeTypeOf,
+  packageOf,
+  CONTROLLER_CONFIG,
+  kindsOfXrd,
+  PROVIDER,
+  recordsAt,
+  RUNTIME_CONFIG,
+  XRD,
+} from '../kinds';
 
 /** The names that a package which serves this group can have, by the conventions of upjet and crossplane-contrib. */
 function packagesFor(group: string): string[] {
@@ -28,13 +45,18 @@ function offersOf(object: KubeObject): string[] {
 function needsOfResource(resource: KubeObject): string[] {
   const { kind, name, namespace = '' } = configRefOf(resource);
   const group = groupOf(resource);
-  return [...packagesFor(group), ...[group, group.replace(/^[^.]+\./, '')].map((each) => `${kind}.${each}/${namespace}/${name}`)];
+  return [
+    ...packagesFor(group),
+    ...[group, group.replace(/^[^.]+\./, '')].map((each) => `${kind}.${each}/${namespace}/${name}`),
+  ];
 }
 
 function needsOfComposition(composition: KubeObject): string[] {
   const inputs = [composition.spec, ...recordsAt(composition, 'spec', 'pipeline').map(({ input }) => input)];
   const bases = inputs.flatMap((input) => recordsAt(input, 'resources')).map(({ base }) => base);
-  const templated = flowOf(composition).resources.flatMap(({ apiVersion }) => (apiVersion ? packagesFor(groupOf({ apiVersion })) : []));
+  const templated = flowOf(composition).resources.flatMap(({ apiVersion }) =>
+    apiVersion ? packagesFor(groupOf({ apiVersion })) : [],
+  );
   return [...bases.filter(isKubeObject).flatMap((base) => [groupKindOf(base), ...needsOfResource(base)]), ...templated];
 }
 
@@ -47,7 +69,10 @@ function needsOf(object: KubeObject, xrKinds: ReadonlyMap<string | undefined, st
   if (xrKind) return [kind, `composition of ${xrKind}`];
   if (!groupOf(object).endsWith('pkg.crossplane.io')) return [];
   const configs = Object.entries({ controllerConfigRef: CONTROLLER_CONFIG, runtimeConfigRef: RUNTIME_CONFIG });
-  return [familyOf(packageOf(object).name) ?? '', ...configs.map(([field, config]) => `${config}//${stringAt(object, 'spec', field, 'name')}`)];
+  return [
+    familyOf(packageOf(object).name) ?? '',
+    ...configs.map(([field, config]) => `${config}//${stringAt(object, 'spec', field, 'name')}`),
+  ];
 }
 
 /** For each object, those that cannot work without it. */
@@ -61,5 +86,8 @@ export function usersIn(manifests: readonly Manifest[]): (manifest: Manifest) =>
   for (const manifest of manifests) {
     for (const need of new Set(needsOf(manifest.object, xrKinds))) if (need) append(byNeed, need, manifest);
   }
-  return (manifest) => offersOf(manifest.object).flatMap((offer) => byNeed.get(offer) ?? []).filter((user) => user !== manifest);
+  return (manifest) =>
+    offersOf(manifest.object)
+      .flatMap((offer) => byNeed.get(offer) ?? [])
+      .filter((user) => user !== manifest);
 }

@@ -28,7 +28,9 @@ function servicesIn(texts: Iterable<string>, cloud: string): string[] {
  */
 export function addFamilies(tree: Tree, exported: readonly KubeObject[], report: Report): Revision {
   const revision = new Revision(tree);
-  const installed = new Set(tree.all(PROVIDER).map((manifest) => `${manifest.file}\n${packageOf(manifest.object).name}`));
+  const installed = new Set(
+    tree.all(PROVIDER).map((manifest) => `${manifest.file}\n${packageOf(manifest.object).name}`),
+  );
   const used = new Map<string, string[]>();
   for (const monolith of monolithsOf(tree)) {
     const [cloud = '', reference] = [cloudOfMonolith(monolith), packageOf(monolith.object)];

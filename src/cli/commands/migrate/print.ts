@@ -62,8 +62,11 @@ const indented = (text: string): string => text.replace(/^(?=.)/gm, '  ');
 function printApp({ main, plan }: NonNullable<Outcome['app']>): void {
   const changes = plan?.changes.filter(({ action }) => action !== 'create') ?? [];
   const added = `It adds ${count((plan?.changes.length ?? 0) - changes.length, 'object')}: Applications, guardrails and all else that a Platform derives.`;
-  const proof = plan ? [`Synth accepts it. ${added} To what the YAML holds, it does this:`, briefly({ ...plan, changes, steps: [] })] : ['Synth refuses it, so it has no plan.'];
-  const next = 'Copy apps/ into a project from "crosswave init", fill in the placeholders, and plan from the last step to dist/.';
+  const proof = plan
+    ? [`Synth accepts it. ${added} To what the YAML holds, it does this:`, briefly({ ...plan, changes, steps: [] })]
+    : ['Synth refuses it, so it has no plan.'];
+  const next =
+    'Copy apps/ into a project from "crosswave init", fill in the placeholders, and plan from the last step to dist/.';
   console.log(`${colors.bold(`Then ${main}`)}\n${indented([...proof, next].join('\n\n'))}\n`);
 }
 

@@ -1,4 +1,11 @@
-import { type Leftover, type Placed, retireCluster, retireFiles, type Retirement, type StaticKey } from '../../../analysis/migrate/retire';
+import {
+  type Leftover,
+  type Placed,
+  retireCluster,
+  retireFiles,
+  type Retirement,
+  type StaticKey,
+} from '../../../analysis/migrate/retire';
 import { InputError } from '../../../base/errors';
 import { describeRef, type ObjectRef } from '../../../base/manifest/object';
 import { count } from '../../../base/text';
@@ -21,7 +28,12 @@ function describe({ object, file, line }: Placed): string {
 
 function linesOfLeftover(leftover: Leftover): string[] {
   const { why, usedBy, neededBy } = leftover;
-  return [describe(leftover), why, ...some('used by', usedBy), ...some('stays until these no longer need it', neededBy)];
+  return [
+    describe(leftover),
+    why,
+    ...some('used by', usedBy),
+    ...some('stays until these no longer need it', neededBy),
+  ];
 }
 
 function linesOfKey({ cloud, id, heldBy, inFiles, usedBy, revoke }: StaticKey): string[] {
@@ -42,17 +54,29 @@ function printSection(title: string, entries: readonly (readonly string[])[]): v
 function printRetirement({ leftovers, keys, order, unread }: Retirement): void {
   printSection('Left of the old install', leftovers.map(linesOfLeftover));
   printSection('Static keys', keys.map(linesOfKey));
-  printSection('Order of removal', order.map(({ does, commands }, index) => [`${index + 1}. ${does}`, ...commands]));
-  printSection('Not read', unread.map((each) => [each]));
-  if (order.length > 0) console.log('Take each object out of Git first, or it is synced back. Migrate what you want to keep.');
-  console.log(`Found ${count(leftovers.length, 'old object')} and ${count(keys.length, 'static key')}. Nothing was deleted.`);
+  printSection(
+    'Order of removal',
+    order.map(({ does, commands }, index) => [`${index + 1}. ${does}`, ...commands]),
+  );
+  printSection(
+    'Not read',
+    unread.map((each) => [each]),
+  );
+  if (order.length > 0)
+    console.log('Take each object out of Git first, or it is synced back. Migrate what you want to keep.');
+  console.log(
+    `Found ${count(leftovers.length, 'old object')} and ${count(keys.length, 'static key')}. Nothing was deleted.`,
+  );
 }
 
 export async function retire(paths: readonly string[], options: Options): Promise<ExitCode> {
   const { context } = options;
-  const other = (['out', 'namespaced', 'namespace', 'group', 'export', 'with', 'to'] as const).find((flag) => options[flag]);
+  const other = (['out', 'namespaced', 'namespace', 'group', 'export', 'with', 'to'] as const).find(
+    (flag) => options[flag],
+  );
   if (other) throw new InputError(`--retire only lists, and converts nothing. Leave out either it or --${other}.`);
-  if (paths.length > 0 === (context !== undefined)) throw new InputError('--retire reads files or a cluster. Name either the paths or a --context.');
+  if (paths.length > 0 === (context !== undefined))
+    throw new InputError('--retire reads files or a cluster. Name either the paths or a --context.');
   const retirement = context === undefined ? retireFiles(paths) : await retireCluster({ context });
   if (options.format === 'json') printJson(retirement);
   else printRetirement(retirement);
