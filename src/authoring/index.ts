@@ -6,12 +6,21 @@ export { Cluster, type ClusterProps, LocalCluster } from './platform/cluster';
 export { EksCluster, type EksClusterProps } from './clouds/aws/eks-cluster';
 export { GkeCluster, type GkeClusterProps } from './clouds/gcp/gke-cluster';
 export { AksCluster, type AksClusterProps } from './clouds/azure/aks-cluster';
+export type { CloudAccount } from './accounts/cloud-account';
+export { AwsAccount, type AwsAccountProps } from './clouds/aws/aws-account';
+export { GcpProject, type GcpProjectProps } from './clouds/gcp/gcp-project';
+export { AzureSubscription, type AzureSubscriptionProps } from './clouds/azure/azure-subscription';
 export type { AwsStatement, AzureActions, AzureGrant, ControllerNeeds, GcpGrant } from './clouds/permissions';
 export type { ClusterChart } from './platform/chart';
+export type { OfferOptions } from './platform/offer';
+export type { GitSource } from './platform/team-source';
 export { Tenant, type TenantProps } from './platform/tenant';
 
 export { CompositeApi } from './api/composite-api';
 export type { CompositeApiProps } from './api/definition';
+export type { Adoption } from './api/adoption';
+export type { ImplementationOptions } from './api/implementations';
+export type { Restriction } from './api/restrictions';
 export { type PipelineStep, steps } from './api/steps';
 export { type ClaimSpec, type Field, type Fields, schema } from './compose/schema';
 

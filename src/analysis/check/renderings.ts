@@ -139,6 +139,11 @@ export function sampleNamespaceFor(composition: KubeObject): string | undefined 
   return namespacesServedBy(composition)?.[0];
 }
 
+/** Admission refuses a claim in any other namespace, and says why. */
+function serves(composition: KubeObject, { metadata }: KubeObject): boolean {
+  return namespacesServedBy(composition)?.includes(metadata?.namespace ?? '') ?? true;
+}
+
 interface Trial {
   readonly composition: KubeObject;
   /** The sample that composed the most. */
@@ -177,7 +182,8 @@ function renderAll(cluster: ClusterView): Renderings {
     for (const claim of candidates.length > 0 ? cluster.all(kind) : []) {
       try {
         const composition = select(claim.object, cluster.schemas.find(claim.object)?.source, candidates);
-        const outcome = composition && renderIn(cluster, composition.object, claim.object);
+        if (!composition || !serves(composition.object, claim.object)) continue;
+        const outcome = renderIn(cluster, composition.object, claim.object);
         if (outcome) all.push({ ...outcome, composition, claim });
       } catch (error) {
         if (!(error instanceof SelectionError)) throw error;

@@ -1,3 +1,4 @@
+import type { IConstruct } from 'constructs';
 import { isRecord } from '../../base/manifest/object';
 import { addFinding } from '../../synth/construct-findings';
 import { Recording, stop } from '../compose/recording';
@@ -14,6 +15,18 @@ export interface ClaimOptions {
   readonly annotations?: Readonly<Record<string, string>>;
 }
 
+/** Whether the API's claims belong in this chart. Otherwise the mistake is recorded on `owner`. */
+export function checkChart({ KIND }: Offerable, chart: ClusterChart, owner: IConstruct): boolean {
+  const isNamespaced = KIND.scope === 'Namespaced';
+  if (isNamespaced ? chart instanceof Tenant : chart === chart.cluster?.resources) return true;
+  addFinding(owner, {
+    rule: 'claim/wrong-chart',
+    message: `${KIND.kind} is ${isNamespaced ? 'namespaced' : 'cluster-scoped'}, and its claims do not belong here.`,
+    fix: `Pass ${isNamespaced ? 'a Tenant' : '`cluster.resources`'} as the scope.`,
+  });
+  return false;
+}
+
 export function addClaim(
   api: Offerable,
   scope: ClusterChart,
@@ -21,7 +34,6 @@ export function addClaim(
   spec: unknown,
   options: ClaimOptions,
 ): CustomResource {
-  const { kind } = api.KIND;
   if (Recording.isActive()) {
     stop(
       'claim/wrong-chart',
@@ -33,14 +45,7 @@ export function addClaim(
   const claim = new CustomResource(scope, name, api.KIND, { metadata: { name, labels, annotations }, spec });
   checkKnownProps(claim, options, ['labels', 'annotations']);
 
-  const isNamespaced = api.KIND.scope === 'Namespaced';
-  if (isNamespaced ? !(scope instanceof Tenant) : scope !== scope.cluster?.resources) {
-    addFinding(claim, {
-      rule: 'claim/wrong-chart',
-      message: `${kind} is ${isNamespaced ? 'namespaced' : 'cluster-scoped'}, and its claims do not belong here.`,
-      fix: `Pass ${isNamespaced ? 'a Tenant' : '`cluster.resources`'} as the scope.`,
-    });
-  }
+  checkChart(api, scope, claim);
   if (isRecord(spec) && 'crossplane' in spec) {
     addFinding(claim, {
       rule: 'claim/chooses-composition',

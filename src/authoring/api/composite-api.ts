@@ -1,38 +1,29 @@
 import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { CompositeResourceDefinition } from '../../../imports/apiextensions.crossplane.io';
-import { groupKindOf, type KubeObject } from '../../base/manifest/object';
-import { addFinding, freeId, inheritPlace, rememberSite } from '../../synth/construct-findings';
-import { captureSite } from '../../synth/source-site';
+import type { KubeObject } from '../../base/manifest/object';
+import { freeId, rememberSite } from '../../synth/construct-findings';
+import { captureSite, type SourceSite } from '../../synth/source-site';
+import type { Pin } from '../accounts/pins';
 import { CLOUDS, type Target } from '../clouds/clouds';
 import type { ControllerNeeds } from '../clouds/permissions';
 import { compose, type ComposeFunction } from '../compose/compose';
-import type { ClaimSpec, Fields } from '../compose/schema';
-import { NEVER_DELETE } from '../delivery/delivery';
+import type { ClaimSpec, DefaultedSpec, Fields } from '../compose/schema';
 import type { ClusterChart } from '../platform/chart';
 import type { Cluster } from '../platform/cluster';
-import {
-  type Installation,
-  type KindSource,
-  type Offerable,
-  type UsedKind,
-  usedKind,
-  usedKindOf,
-} from '../platform/needs';
+import { type Installation, type KindSource, type Offerable, usedKind, usedKindOf } from '../platform/needs';
+import type { Offer } from '../platform/offer';
 import { Platform } from '../platform/platform';
+import type { Tenant } from '../platform/tenant';
 import type { Kind } from '../resource/kind';
+import { type Adoption, requestAdoptions } from './adoption';
+import { bindTemplate } from './binding';
 import { addClaim, type ClaimOptions } from './claim';
 import { type ApiDefinition, type CompositeApiProps, defineApi } from './definition';
 import { readCompositions, readDefinition } from './existing-files';
-import {
-  addAsGiven,
-  addComposition,
-  apiName,
-  compiledPipeline,
-  compositionOf,
-  functionsCalledBy,
-  type Implementation,
-} from './implementation';
+import { compiledPipeline, compositionOf, type Implementation } from './implementation';
+import { type ImplementationOptions, Implementations } from './implementations';
+import { installApi } from './install';
+import { limitsOn, type Restrictions } from './restrictions';
 import type { PipelineStep } from './steps';
 
 export interface ExistingApiProps {
@@ -54,16 +45,15 @@ export interface CompositionFiles extends Declared {
   readonly files: readonly string[];
 }
 
-const apiKinds = new WeakMap<Platform, Set<string>>();
-
 /** An API of the platform: an XRD and its Compositions. A cluster installs it with `cluster.offer(api)`. */
 export class CompositeApi<
   Spec extends Fields = Fields,
   Status extends Fields = Record<never, never>,
   Claim = ClaimSpec<Spec>,
+  Values extends Fields = Record<never, never>,
 >
   extends Construct
-  implements Offerable
+  implements Offerable<ClaimSpec<Values>>
 {
   /** An API from an existing XRD. `Claim` is the type of a claim's `spec`, which synth checks against the XRD. */
   public static fromFile<Claim extends object = Record<string, unknown>>(
@@ -76,53 +66,78 @@ export class CompositeApi<
 
   /** The kind of its claims. */
   public readonly KIND: Kind;
+  /** Only for the type of `offer`'s values. It is never set. */
+  declare public readonly VALUES?: ClaimSpec<Values>;
   private readonly definition: ApiDefinition;
-  private readonly implementations = new Map<Target, Implementation>();
-  private readonly controllerNeeds: ControllerNeeds[] = [];
+  private readonly implementations: Implementations;
+  private readonly controllerNeeds: ControllerNeeds<never>[] = [];
+  private readonly restrictions: { given: Restrictions; site: SourceSite }[] = [];
+  private readonly tenantSetups: ((tenant: Tenant) => void)[] = [];
   private isInstalled = false;
 
-  constructor(scope: Construct, id: string, props: CompositeApiProps<Spec, Status>) {
+  constructor(scope: Construct, id: string, props: CompositeApiProps<Spec, Status, Values>) {
     super(scope, freeId(scope, id));
     rememberSite(this);
     this.definition = props instanceof Existing ? props.definition : defineApi(this, props);
     this.KIND = this.definition.type;
-    const platform = Platform.of(this);
-    apiKinds.set(platform, (apiKinds.get(platform) ?? new Set<string>()).add(groupKindOf(this.KIND)));
+    this.implementations = new Implementations(this, this.KIND.kind);
   }
 
   /**
    * Implements the API on the clusters of one cloud, or on `'any'` other. `describe` runs once, now, on symbolic values,
    * and is compiled to a template for function-go-templating.
    */
-  public compose<On extends Target>(on: On, describe: ComposeFunction<On, Spec, Status>): void {
+  public compose<On extends Target>(
+    on: On,
+    describe: ComposeFunction<On, Spec, Status, Values>,
+    options: ImplementationOptions = {},
+  ): void {
     const { schemas, resolvers } = Platform.of(this);
     const context = {
-      id: `${this.node.id}[${on}]`,
+      id: `${this.node.id}[${on}${options.name === undefined ? '' : `, ${options.name}`}]`,
       on: on in CLOUDS ? on : ('any' as const),
       api: this.KIND,
+      values: this.definition.values,
       schemas,
       resolvers,
     };
-    const { template, objects } = compose(this, context, this.definition.schema, describe);
-    this.implement(on, {
+    const { compiled, objects } = compose(this, context, this.definition.schema, describe);
+    this.implement(on, options, {
       composes: objects.map((object) => usedKindOf(object, schemas, this)),
-      compositionsFor: (cluster) => [compositionOf(this.KIND, compiledPipeline(template, cluster, this.KIND))],
+      isSound: compiled !== undefined,
+      program: compiled?.program,
+      compositionsFor: (binding) => {
+        const template = compiled && bindTemplate(compiled.program, compiled.template, binding);
+        return [compositionOf(this.KIND, compiledPipeline(template))];
+      },
     });
   }
 
   /** Declares what the controller needs in the cloud for this API, beyond what follows from the kinds it composes. */
-  public needs(needs: ControllerNeeds): void {
+  public needs(needs: ControllerNeeds<DefaultedSpec<Values>>): void {
     this.controllerNeeds.push(needs);
   }
 
+  /** Has admission refuse these values in the claims of all but some tenants. */
+  public restrict(restrictions: Restrictions): void {
+    this.requireOpen();
+    this.restrictions.push({ given: restrictions, site: captureSite() });
+  }
+
+  /** Adds objects to each tenant of each cluster that offers the API: what its claims share, and what must outlive them. */
+  public forEachTenant(setUp: (tenant: Tenant) => void): void {
+    this.requireOpen();
+    this.tenantSetups.push(setUp);
+  }
+
   /** Implements the API with a pipeline that is written out, on the clusters of one cloud or on `'any'` other. */
-  public usePipeline(on: Target, { steps, composes }: ReadyPipeline): void {
-    this.useCompositions(on, [compositionOf(this.KIND, steps)], composes);
+  public usePipeline(on: Target, { steps, composes }: ReadyPipeline, options: ImplementationOptions = {}): void {
+    this.implement(on, options, this.written([compositionOf(this.KIND, steps)], composes));
   }
 
   /** Implements the API with existing Composition files, on the clusters of one cloud or on `'any'` other. */
-  public useFiles(on: Target, { files, composes }: CompositionFiles): void {
-    this.useCompositions(on, readCompositions(files, this.KIND), composes);
+  public useFiles(on: Target, { files, composes }: CompositionFiles, options: ImplementationOptions = {}): void {
+    this.implement(on, options, this.written(readCompositions(files, this.KIND), composes));
   }
 
   /** Adds a claim to a tenant or, for a cluster-scoped API, to `cluster.resources`. */
@@ -130,81 +145,45 @@ export class CompositeApi<
     return addClaim(this, scope, name, spec, options);
   }
 
+  /**
+   * Binds existing cloud resources to the claim with this name, by their ids in `compose`. The claim may be in the
+   * platform's code or in the team's own repository.
+   */
+  public adopt(scope: ClusterChart, name: string, resources: Readonly<Record<string, Adoption>>): void {
+    requestAdoptions(this, scope, name, resources);
+  }
+
   /** @internal */
-  public install(cluster: Cluster): Installation {
+  public install(cluster: Cluster, offer: Offer, pins: readonly Pin[]): Installation {
     this.isInstalled = true;
-    const cloud = cluster.account?.cloud.name;
-    const implementation = this.implementations.get(cloud ?? 'any') ?? this.implementations.get('any');
-    if (!implementation) {
-      addFinding(cluster, {
-        rule: 'api/not-implemented',
-        message: `The cluster offers ${this.KIND.kind}, which has no implementation for ${cloud ?? 'a cluster with no cloud'}.`,
-        fix: `Call \`compose('${cloud ?? 'any'}', …)\` on the API, or do not offer it here.`,
-      });
-    }
-    this.requireOffered(cluster, implementation?.composes ?? []);
-    const compositions = implementation?.compositionsFor(cluster) ?? [];
-    const objects = [
-      this.addXrd(cluster, compositions),
-      ...compositions.map((one) => addComposition(cluster.compositions, one)),
-    ];
-    for (const object of objects) inheritPlace(object, this);
+    for (const tenant of cluster.tenants.values()) for (const setUp of this.tenantSetups) setUp(tenant);
+    const choice = this.implementations.choose(cluster, offer, pins);
     return {
-      api: this,
-      composes: implementation?.composes ?? [],
-      functions: compositions.flatMap(functionsCalledBy),
+      ...installApi(this, this.definition, choice, { cluster, offer, pins }),
       needs: this.controllerNeeds,
+      limits: this.restrictions.flatMap((given) => limitsOn(cluster, this, this.definition.schema, given)),
     };
   }
 
-  /** A claim that is composed needs its API on the cluster, like any other. */
-  private requireOffered(cluster: Cluster, composes: readonly UsedKind[]): void {
-    const offered = new Set([...cluster.requests.apis].map(({ KIND }) => groupKindOf(KIND)));
-    for (const kind of new Set(composes.map(groupKindOf))) {
-      if (offered.has(kind) || !apiKinds.get(cluster.platform)?.has(kind)) continue;
-      addFinding(cluster, {
-        rule: 'claim/not-offered',
-        message: `${this.KIND.kind} composes a claim of ${kind}, which the cluster "${cluster.name}" does not offer.`,
-        fix: 'Offer that API here too.',
-      });
-    }
-  }
-
-  /** Deleting an XRD deletes every claim of its kind. */
-  private addXrd({ compositions: chart }: Cluster, compositions: readonly KubeObject[]): ApiObject {
-    const { xrd } = this.definition;
-    if ('existing' in xrd) return addAsGiven(chart, CompositeResourceDefinition.KIND, xrd.existing, NEVER_DELETE);
-    const name = compositions.length === 1 ? compositions[0]?.metadata?.name : undefined;
-    return new CompositeResourceDefinition(chart, apiName(this.KIND), {
-      metadata: { annotations: NEVER_DELETE },
-      spec: { ...xrd.spec, enforcedCompositionRef: name === undefined ? undefined : { name } },
-    });
-  }
-
-  private useCompositions(on: Target, compositions: readonly KubeObject[], composes: readonly KindSource[]): void {
+  private written(compositions: readonly KubeObject[], composes: readonly KindSource[]): Implementation {
     const { schemas } = Platform.of(this);
-    this.implement(on, {
+    return {
       composes: composes.map((source) => usedKind(source, this, schemas)),
+      isSound: true,
       compositionsFor: () => compositions,
-    });
+    };
   }
 
-  private implement(on: Target, implementation: Implementation): void {
-    if (this.isInstalled) {
-      throw new Error(
-        `${this.KIND.kind} is already installed on a cluster. Implement it before \`synth\`, \`find\` or \`toJson\`.`,
-      );
-    }
-    const targets = [...Object.keys(CLOUDS), 'any'];
-    if (targets.includes(on) && !this.implementations.has(on)) return void this.implementations.set(on, implementation);
-    const mistake = targets.includes(on)
-      ? {
-          rule: 'api/implemented-twice',
-          message: `${this.KIND.kind} already has an implementation for "${on}".`,
-          fix: 'Keep one of them.',
-        }
-      : { rule: 'props/invalid', message: `"${on}" is not a cloud.`, fix: `Use one of: ${targets.join(', ')}.` };
-    addFinding(this, mistake, captureSite());
+  private implement(on: Target, options: ImplementationOptions, implementation: Implementation): void {
+    this.requireOpen();
+    this.implementations.add(on, implementation, options);
+  }
+
+  private requireOpen(): void {
+    if (!this.isInstalled) return;
+    throw new Error(
+      `${this.KIND.kind} is already installed on a cluster. Implement it before \`synth\`, \`find\` or \`toJson\`.`,
+    );
   }
 }
 

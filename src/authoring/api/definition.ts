@@ -32,7 +32,11 @@ export interface ServedVersion {
   readonly deprecationWarning?: string;
 }
 
-export interface CompositeApiProps<Spec extends Fields, Status extends Fields> {
+export interface CompositeApiProps<
+  Spec extends Fields,
+  Status extends Fields,
+  Values extends Fields = Record<never, never>,
+> {
   /** A domain of yours, such as `platform.acme.io`. */
   readonly group: string;
   readonly kind: string;
@@ -45,6 +49,12 @@ export interface CompositeApiProps<Spec extends Fields, Status extends Fields> {
    * @default - none
    */
   readonly status?: Status;
+  /**
+   * What differs between clusters and is none of a claim's business, such as subnets. `offer` gives them.
+   *
+   * @default - none
+   */
+  readonly values?: Values;
   /** @default - the kind in lower case, made plural */
   readonly plural?: string;
   /** @default 'Namespaced' */
@@ -74,6 +84,7 @@ export interface ApiDefinition {
   readonly type: Kind;
   /** Of the version that claims use. */
   readonly schema: Schema;
+  readonly values: Schema;
   readonly xrd: { readonly spec: CompositeResourceDefinitionSpec } | { readonly existing: KubeObject };
 }
 
@@ -86,9 +97,8 @@ const OUR_STATUS: Fields = {
 };
 const RESERVED = { spec: ['crossplane'], status: ['conditions', 'crossplane', ...Object.keys(OUR_STATUS)] };
 
-const PROPS = 'group kind version spec status plural scope description rules columns shortNames otherVersions'.split(
-  ' ',
-);
+const PROPS =
+  'group kind version spec status values plural scope description rules columns shortNames otherVersions'.split(' ');
 const GROUP = matching(
   /^(?=.{1,190}$)[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)+$/,
   'a domain in lower case',
@@ -122,7 +132,7 @@ function withoutReserved(owner: IConstruct, part: 'spec' | 'status', fields: Fie
   return Object.fromEntries(Object.entries(fields).filter(([name]) => !taken.includes(name)));
 }
 
-function checkOtherVersions(owner: IConstruct, props: CompositeApiProps<Fields, Fields>): void {
+function checkOtherVersions(owner: IConstruct, props: CompositeApiProps<Fields, Fields, Fields>): void {
   // Fields can be compared only once they are known to be fields.
   if (findingsOf(owner).length > 0) return;
   const names = new Set([props.version]);
@@ -136,7 +146,7 @@ function checkOtherVersions(owner: IConstruct, props: CompositeApiProps<Fields, 
   }
 }
 
-export function defineApi(owner: IConstruct, props: CompositeApiProps<Fields, Fields>): ApiDefinition {
+export function defineApi(owner: IConstruct, props: CompositeApiProps<Fields, Fields, Fields>): ApiDefinition {
   checkKnownProps(owner, props, PROPS);
   const group = checkProp(owner, 'group', props.group, GROUP);
   const kind = checkProp(owner, 'kind', props.kind, KIND);
@@ -182,6 +192,7 @@ export function defineApi(owner: IConstruct, props: CompositeApiProps<Fields, Fi
   return {
     type: { apiVersion: `${group}/${version}`, kind, plural, scope },
     schema: main,
+    values: writer.object(props.values ?? {}, 'values'),
     xrd: { spec: { group, scope, names: { kind, plural, shortNames: props.shortNames }, versions } },
   };
 }

@@ -39,6 +39,7 @@ export function readDefinition(file: string): ApiDefinition {
   return {
     type: { apiVersion: `${group}/${stringAt(version, 'name')}`, kind, plural, scope },
     schema: recordAt(version, 'schema', 'openAPIV3Schema'),
+    values: { type: 'object', properties: {} },
     xrd: { existing: xrd },
   };
 }

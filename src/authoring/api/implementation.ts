@@ -1,19 +1,22 @@
 import type { Construct } from 'constructs';
 import { Composition, type CompositionProps } from '../../../imports/apiextensions.crossplane.io';
 import { groupOf, type KubeObject, listAt, stringAt } from '../../base/manifest/object';
-import { addFinding } from '../../synth/construct-findings';
-import type { CompiledTemplate } from '../compose/compile';
+import type { Program } from '../compose/compile';
 import { inWave } from '../delivery/delivery';
-import type { Cluster } from '../platform/cluster';
 import type { UsedKind } from '../platform/needs';
 import { CustomResource } from '../resource/custom-resource';
 import type { Kind } from '../resource/kind';
+import type { Binding } from './binding';
 import { type PipelineStep, steps } from './steps';
 
 /** How an API is made real on some clusters. */
 export interface Implementation {
   readonly composes: readonly UsedKind[];
-  compositionsFor(cluster: Cluster): readonly KubeObject[];
+  /** False after a mistake in its `compose` function. */
+  readonly isSound: boolean;
+  /** Absent for a written pipeline. */
+  readonly program?: Program;
+  compositionsFor(binding: Binding): readonly KubeObject[];
 }
 
 /** The same on every cluster and for every implementation, since an XRD's `enforcedCompositionRef` is immutable. */
@@ -34,18 +37,8 @@ export function compositionOf(type: Kind, pipeline: readonly PipelineStep[]): Ku
 }
 
 /** One template step, then auto-ready: a second template step would reset the claim's readiness. */
-export function compiledPipeline(template: CompiledTemplate | undefined, cluster: Cluster, type: Kind): PipelineStep[] {
-  const { facts } = cluster;
-  const missing = template?.facts.find((name) => facts[name] === undefined);
-  if (missing !== undefined && !cluster.account) {
-    addFinding(cluster, {
-      rule: 'cluster/no-account',
-      message: `${type.kind} reads the cluster's ${missing}, and a cluster with no cloud has none.`,
-      fix: 'Offer it only on clusters that run on a cloud.',
-    });
-  }
-  const rendering =
-    template && missing === undefined ? [steps.goTemplating({ step: 'compose', template: template.bind(facts) })] : [];
+export function compiledPipeline(template: string | undefined): PipelineStep[] {
+  const rendering = template === undefined ? [] : [steps.goTemplating({ step: 'compose', template })];
   return [...rendering, steps.autoReady()];
 }
 
@@ -60,6 +53,6 @@ export function addAsGiven(scope: Construct, type: Kind, object: KubeObject, ann
   return new CustomResource(scope, `${type.kind.toLowerCase()}-${metadata?.name}`, { ...type, apiVersion }, props);
 }
 
-export function addComposition(scope: Construct, composition: KubeObject): CustomResource {
-  return addAsGiven(scope, Composition.KIND, composition, inWave(1));
+export function addComposition(scope: Construct, composition: KubeObject, annotations: object = {}): CustomResource {
+  return addAsGiven(scope, Composition.KIND, composition, { ...annotations, ...inWave(1) });
 }

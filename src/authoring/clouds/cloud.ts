@@ -1,3 +1,4 @@
+import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { CloudName } from '../../base/crossplane/managed';
 import type { JsonRecord } from '../../base/manifest/object';
@@ -6,6 +7,7 @@ import type { Input } from '../resource/ref';
 import type { TerraformModule } from '../terraform/module';
 import type { Workload } from './controller-name';
 import type { DemandReader } from './demand';
+import type { ControllerNeeds } from './permissions';
 
 /** A fact about a cluster, by name: a plain string in a chart, a reference inside `compose`. */
 export type FactReader = (name: string) => Input<string>;
@@ -50,7 +52,18 @@ export interface Account {
   /** What binds the providers' ServiceAccount to the cloud identity. */
   readonly serviceAccountAnnotations?: Readonly<Record<string, string>>;
   readonly podLabels?: Readonly<Record<string, string>>;
-  addConfig(scope: Construct, name: string): void;
+  /** Of a cluster's own account, for the further ones to trust: the issuer of the cluster's tokens, if it is known. */
+  readonly issuer?: string;
+  /** Likewise: the controller's identity, as its cloud names it, and the source of its config's credentials. */
+  readonly principal?: string;
+  readonly credentials?: string;
+  /** Of a further account: what the controller needs in the cluster's own to reach it. */
+  readonly asksOfHome?: ControllerNeeds;
+  /** Of an account in another cloud than the cluster's: the audience of the token that the pods sign in with. */
+  readonly tokenAudience?: string;
+  /** Files that the pods need for that, by name. */
+  readonly signInFiles?: Readonly<Record<string, string>>;
+  addConfig(scope: Construct, name: string): ApiObject;
   /** Adds an observe-only resource for the controller's own identity. */
-  addProbe(scope: Construct, id: string, metadata: { readonly annotations: Record<string, string> }): void;
+  addProbe(scope: Construct, id: string, metadata: { readonly annotations: Record<string, string> }): ApiObject;
 }

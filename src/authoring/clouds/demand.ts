@@ -1,13 +1,14 @@
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { cloudOfGroup, EXTERNAL_NAME, type Lifecycle } from '../../base/crossplane/managed';
+import { cloudOfGroup, EXTERNAL_NAME, type Lifecycle, MANAGEMENT_POLICIES } from '../../base/crossplane/managed';
 import { allows } from '../../base/crossplane/policies';
 import { groupKindOf, groupOf, type KubeObject, stringAt } from '../../base/manifest/object';
 import { addFinding } from '../../synth/construct-findings';
+import type { Pin } from '../accounts/pins';
 import type { Cluster } from '../platform/cluster';
 import type { Derivation } from '../platform/derive';
-import type { UsedKind } from '../platform/needs';
-import type { Account } from './cloud';
+import type { AdoptedKind, UsedKind } from '../platform/needs';
+import { PINNED_CONFIG } from '../resource/managed-resource';
 import { type Declared, type NeedsShape, readNeeds } from './read-needs';
 
 export type Verb = 'read' | 'write' | 'delete';
@@ -20,6 +21,8 @@ export interface Use {
   /** Absent for what is composed, since each claim gives other names. */
   readonly object?: KubeObject;
   readonly source: UsedKind;
+  /** For what a claim adopts, and for what it composes on that: the adopted resource. */
+  readonly adopted?: { readonly kind: string; readonly name: string };
   /** Whether a declaration lists its kind. */
   readonly isDeclared: boolean;
   /** Whether its API, or the cluster, says what may be granted. */
@@ -75,25 +78,51 @@ function useOf(source: UsedKind, declared: readonly Declared<unknown, unknown>[]
   };
 }
 
-export function demandOf(cluster: Cluster, account: Account, derivation: Derivation): DemandReader {
+/** As if the resource were a chart's own. What an API declares is for the names that it mints, so it does not count. */
+function adoptedUses(adoption: AdoptedKind, own: readonly Declared<unknown, unknown>[]): Use[] {
+  const { kind: source, externalName: name, forProvider, dependants } = adoption;
+  const adopted = { kind: shortKind(source), name };
+  const object = {
+    apiVersion: source.apiVersion,
+    kind: source.kind,
+    metadata: { annotations: { [EXTERNAL_NAME]: name } },
+    spec: { forProvider, managementPolicies: MANAGEMENT_POLICIES[source.lifecycle ?? 'observe'] },
+  };
+  return [
+    { ...useOf(source, own, object), adopted },
+    // Whatever is wrong with these kinds is reported where the API composes them.
+    ...dependants.map((used) => ({ ...useOf(used, own), adopted, isDeclared: true, hasGrants: true })),
+  ];
+}
+
+/** An account gets what an API needs only if a claim can be in it. */
+export function demandOf(cluster: Cluster, pin: Pin, derivation: Derivation): DemandReader {
+  const { account, config, further, tenants } = pin;
   const cloud = account.cloud.name;
   const isHere = (used: UsedKind): boolean => used.isManaged && cloudOfGroup(groupOf(used)) === cloud;
-  const facts = { ...cluster.facts, ...account.facts };
+  const facts = { ...cluster.factsIn(account), tenants, values: {} };
+  const composed = new Set(derivation.installations.flatMap(({ composes }) => composes));
+  const installations = derivation.installations.filter(({ values }) => values.has(pin));
+  const ownNeeds = [
+    ...pin.ownNeeds,
+    ...(further ? [] : derivation.pins.flatMap((one) => one.account.asksOfHome ?? [])),
+  ];
 
   return (shape) => {
-    const own = cluster.ownNeeds.flatMap((needs) => readNeeds(cluster, needs, cloud, facts, shape));
-    const apis = derivation.installations.map(({ api, composes, needs }) => ({
+    const own = ownNeeds.flatMap((needs) => readNeeds(further ?? cluster, needs, cloud, facts, shape));
+    const apis = installations.map(({ api, composes, needs, values }) => ({
       composes,
-      declared: needs.flatMap((one) => readNeeds(api, one, cloud, facts, shape)),
+      declared: needs.flatMap((one) => readNeeds(api, one, cloud, { ...facts, values: values.get(pin) }, shape)),
     }));
-    const composed = new Set(apis.flatMap(({ composes }) => composes));
     const declared = [...own, ...apis.flatMap((api) => api.declared)];
+    const adoptions = installations.flatMap(({ adopted }) => adopted).filter((one) => one.pin === pin);
     return {
       uses: [
         ...derivation.managedKinds
-          .filter((used) => isHere(used) && !composed.has(used))
+          .filter((used) => isHere(used) && !composed.has(used) && (used.config ?? PINNED_CONFIG) === config)
           .map((used) => useOf(used, own, objectOf(used.usedBy))),
         ...apis.flatMap((api) => api.composes.filter(isHere).map((used) => useOf(used, [...api.declared, ...own]))),
+        ...adoptions.flatMap((one) => adoptedUses(one, own)).filter(({ source }) => isHere(source)),
       ],
       controller: declared.flatMap(({ controller }) => controller),
       grants: declared.flatMap(({ grants }) => grants ?? []),
@@ -120,7 +149,8 @@ export function warn({ source }: Use, rule: string, message: string, fix: string
 }
 
 function declaration(use: Use, fields: string): string {
-  const receiver = use.source.usedBy instanceof ApiObject && use.object ? 'cluster' : 'api';
+  const isOwn = use.adopted ?? (use.source.usedBy instanceof ApiObject && use.object);
+  const receiver = isOwn ? ((use.source.config ?? PINNED_CONFIG) === PINNED_CONFIG ? 'cluster' : 'account') : 'api';
   return `\`${receiver}.needs({ ${cloudOfGroup(groupOf(use.source))}: { ${fields} } })\``;
 }
 

@@ -1,3 +1,4 @@
+import type { CloudName } from '../../base/crossplane/managed';
 import type { KindSource } from '../platform/needs';
 import type { ClusterFacts } from './clouds';
 
@@ -81,9 +82,17 @@ export type AwsNeeds = CloudNeeds<AwsStatement, AwsStatement>;
 export type GcpNeeds = CloudNeeds<string, GcpGrant>;
 export type AzureNeeds = CloudNeeds<AzureActions, AzureGrant>;
 
-/** What the controller needs in each cloud. A function is called for each cluster, with its facts as plain strings. */
-export interface ControllerNeeds {
-  readonly aws?: AwsNeeds | ((cluster: ClusterFacts<'aws'>) => AwsNeeds);
-  readonly gcp?: GcpNeeds | ((cluster: ClusterFacts<'gcp'>) => GcpNeeds);
-  readonly azure?: AzureNeeds | ((cluster: ClusterFacts<'azure'>) => AzureNeeds);
+/** The facts of a cluster and of one of its accounts, as plain strings. */
+export type NeedsContext<On extends CloudName, Values> = ClusterFacts<On> & {
+  /** The names of the tenants in the account. */
+  readonly tenants: readonly string[];
+  /** For an API: the values that it was offered with. */
+  readonly values: Values;
+};
+
+/** What the controller needs in each cloud. A function is called for each account of each cluster. */
+export interface ControllerNeeds<Values = unknown> {
+  readonly aws?: AwsNeeds | ((cluster: NeedsContext<'aws', Values>) => AwsNeeds);
+  readonly gcp?: GcpNeeds | ((cluster: NeedsContext<'gcp', Values>) => GcpNeeds);
+  readonly azure?: AzureNeeds | ((cluster: NeedsContext<'azure', Values>) => AzureNeeds);
 }

@@ -60,7 +60,7 @@ const LIST: Expectation<unknown[]> = { accepts: Array.isArray, description: 'a l
 /** One cloud's part of a declaration, if it has one. Mistakes are recorded on `owner`. */
 export function readNeeds<Permission, Grant>(
   owner: IConstruct,
-  needs: ControllerNeeds,
+  needs: ControllerNeeds<never>,
   cloud: CloudName,
   facts: object,
   shape: NeedsShape<Permission, Grant>,

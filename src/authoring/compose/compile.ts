@@ -11,7 +11,7 @@ import {
   read,
   readsOf,
 } from './expression';
-import { anyOf, bare, goCall, goLiteral, not, YAML_TEMPLATE } from './go-syntax';
+import { anyOf, bare, goCall, goValue, not, YAML_TEMPLATE } from './go-syntax';
 import { type Composed, type Condition, type Loop, loopsOf, resourcesIn, type Statement } from './model';
 import { TemplateWriter } from './template-writer';
 import { YamlWriter } from './yaml-writer';
@@ -21,13 +21,17 @@ export interface Program {
   readonly body: readonly Statement[];
   readonly desired: ReadonlyMap<Composed, Entries>;
   readonly status: Entries;
+  /** For the resources that are composed only under a condition of the platform's. */
+  readonly conditions?: ReadonlyMap<Composed, Expression>;
 }
 
 export interface CompiledTemplate {
   /** The names of the cluster's facts that the template reads. */
   readonly facts: readonly string[];
+  /** The template without the lines that bind `$cluster`. */
+  readonly body: string;
   /** Templates for two clusters differ only in the lines that bind these. */
-  bind(facts: Readonly<Record<string, string | undefined>>): string;
+  bind(facts: Readonly<Record<string, unknown>>): string;
 }
 
 const COLLECT_ERRORS = `{{- /* Crossplane does not pass a composed resource's error up to the claim. */}}
@@ -91,8 +95,9 @@ class Compiler {
     const facts = [...out.factsRead].sort();
     return {
       facts,
+      body,
       bind(values) {
-        const entries = facts.flatMap((name) => [name, values[name] ?? '']).map(goLiteral);
+        const entries = facts.flatMap((name) => [name, values[name] ?? '']).map(goValue);
         return facts.length === 0 ? body : `{{- $cluster := ${bare(goCall('dict', entries))} }}\n${body}`;
       },
     };
@@ -113,7 +118,7 @@ class Compiler {
     const { out } = this;
     for (const [index, statement] of body.entries()) {
       if (index > 0 || body === this.program.body) out.lines.push('');
-      if (statement.type === 'resource') this.resource(statement);
+      if (statement.type === 'resource') this.conditional(statement);
       else if (statement.type === 'when') this.condition(statement);
       else if (statement.type === 'forEach') this.loop(statement);
       else out.guarded(out.code(statement.test), () => out.action(`fail ${out.code(statement.message)}`));
@@ -138,6 +143,11 @@ class Compiler {
       this.declareObserved(loop);
       this.statements(loop.body);
     });
+  }
+
+  private conditional(resource: Composed): void {
+    const test = this.program.conditions?.get(resource);
+    this.out.guarded(test && this.out.code(test), () => this.resource(resource));
   }
 
   private resource(resource: Composed): void {

@@ -29,15 +29,20 @@ export interface ClaimRefs<Spec> {
 }
 
 /** Describes what a claim is made of, and returns its status. It runs once, on symbolic values. */
-export type ComposeFunction<On extends Target, Spec extends Fields, Status extends Fields> = (
-  scope: ComposeScope<On>,
+export type ComposeFunction<
+  On extends Target,
+  Spec extends Fields,
+  Status extends Fields,
+  Values extends Fields = Record<never, never>,
+> = (
+  scope: ComposeScope<On, Refs<DefaultedSpec<Values>>>,
   xr: ClaimRefs<DefaultedSpec<Spec>>,
   // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- a function with no status has no `return`
 ) => Members<StatusOf<Status>> | void;
 
 export interface Composition {
   /** Undefined after a mistake. */
-  readonly template?: CompiledTemplate;
+  readonly compiled?: { readonly program: Program; readonly template: CompiledTemplate };
   readonly objects: readonly ApiObject[];
 }
 
@@ -196,11 +201,12 @@ export function compose(
     addFinding(owner, { path: scope.node.path, ...mistake, file: place.file, line: place.line });
   };
 
-  let template: CompiledTemplate | undefined;
+  let compiled: Composition['compiled'];
   try {
-    template = recording.run(() => {
+    compiled = recording.run(() => {
       const returned = describe(scope as never, claimRefs(scope.builder, schema) as never);
-      return compile(programOf(scope, returned, schema));
+      const program = programOf(scope, returned, schema);
+      return { program, template: compile(program) };
     });
     for (const { mistake, site } of misuses(recording.uses)) report(mistake, site);
   } catch (error) {
@@ -212,7 +218,7 @@ export function compose(
   }
   for (const finding of scope.node.findAll().flatMap(findingsOf)) report(finding, call);
   return {
-    template: isSound ? template : undefined,
+    compiled: isSound ? compiled : undefined,
     objects: resourcesIn(scope.builder.body).map(({ object }) => object),
   };
 }

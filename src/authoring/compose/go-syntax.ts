@@ -1,5 +1,6 @@
-import type { FieldPath } from '../../base/manifest/object';
+import { type FieldPath, isRecord } from '../../base/manifest/object';
 import { toYaml, yamlString } from '../../base/manifest/write-yaml';
+import { compareText } from '../../base/text';
 
 const LONGEST_CALL = 110;
 /** Functions of one string, which read best as a pipeline. */
@@ -16,6 +17,17 @@ export function goLiteral(value: string | number | boolean | null): string {
     const code = (char.codePointAt(0) ?? 0).toString(16);
     return code.length > 4 ? `\\U${code.padStart(8, '0')}` : `\\u${code.padStart(4, '0')}`;
   });
+}
+
+/** Plain JSON as code. A map's keys are in order, so that the order of the user's does not show. */
+export function goValue(value: unknown): string {
+  if (Array.isArray(value)) return goCall('list', value.map(goValue));
+  if (!isRecord(value)) return goLiteral((value ?? null) as string | number | boolean | null);
+  const keys = Object.keys(value).sort(compareText);
+  return goCall(
+    'dict',
+    keys.flatMap((key) => [goLiteral(key), goValue(value[key])]),
+  );
 }
 
 /** A YAML scalar on one line, in which the template engine finds no action. */

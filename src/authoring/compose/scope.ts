@@ -31,6 +31,8 @@ export interface ComposeContext {
   readonly id: string;
   readonly on: Target;
   readonly api: Kind;
+  /** The schema of the values that `offer` gives. */
+  readonly values: Schema;
   readonly schemas: SchemaRegistry;
   readonly resolvers: readonly IResolver[];
 }
@@ -55,26 +57,32 @@ function fromClaimAlone(method: string, expression: Expression): Expression {
   );
 }
 
-/** Where a composition's resources go. Any cdk8s construct can take it as its scope. */
-export class ComposeScope<On extends Target = Target> extends Chart {
+/** Where a composition's resources go. Any cdk8s construct can take it as its scope. `Values` is a `Refs`. */
+export class ComposeScope<On extends Target = Target, Values = unknown> extends Chart {
   /** @internal */
   public readonly builder: Builder;
   private readonly on: Target;
+  private readonly values: Schema;
 
   /** @internal In a tree of its own, so that none of it is taken for an object of the platform. */
-  constructor({ id, on, api, schemas, resolvers }: ComposeContext) {
+  constructor({ id, on, api, values, schemas, resolvers }: ComposeContext) {
     super(new App({ resolvers: [REFERENCES, ...resolvers] }), id);
     this.on = on;
+    this.values = values;
     this.builder = new Builder(this, api, schemas);
     setHost(this, this.builder);
   }
 
-  /** Facts about the cluster, bound for each cluster that offers the API. */
-  public get cluster(): Refs<ClusterFacts<On>> {
+  /** Facts about the cluster and the claim's account, and the `values` that the API was offered with there. */
+  public get cluster(): Refs<ClusterFacts<On>> & { readonly values: Values } {
     const names = ['environment', 'account', 'region', ...(this.on === 'any' ? [] : CLOUDS[this.on].facts)];
-    const properties = { name: DNS_LABEL, ...Object.fromEntries(names.map((name) => [name, STRING])) };
+    const properties = {
+      name: DNS_LABEL,
+      values: this.values,
+      ...Object.fromEntries(names.map((name) => [name, STRING])),
+    };
     const schema: Schema = { type: 'object', properties, required: Object.keys(properties) };
-    return refTo(read({ from: 'cluster' }, [], schema), 'scope.cluster', true) as Refs<ClusterFacts<On>>;
+    return refTo(read({ from: 'cluster' }, [], schema), 'scope.cluster', true) as this['cluster'];
   }
 
   /** Composes what `work` makes only while the condition holds. When it stops holding, Crossplane deletes that. */

@@ -1,6 +1,7 @@
 import { SYNC_OPTIONS, SYNC_WAVE } from '../../base/manifest/argocd';
 import type { ClusterChart } from '../platform/chart';
 import type { Cluster } from '../platform/cluster';
+import type { Tenant } from '../platform/tenant';
 
 export interface TypeName {
   readonly apiVersion: string;
@@ -25,6 +26,7 @@ export interface Unit {
   readonly helm?: HelmRelease;
   /** Set for a tenant: the kinds that it may claim, whether or not it does now. */
   readonly claimKinds?: readonly TypeName[];
+  readonly tenant?: Tenant;
 }
 
 export interface DeliveryPlan {

@@ -1,41 +1,57 @@
+import { ApiObject } from 'cdk8s';
 import { familyOf, providerOfGroup } from '../../base/crossplane/packages';
 import { groupOf } from '../../base/manifest/object';
-import type { TypeName } from '../delivery/delivery';
+import { CROSSPLANE_NAMESPACE } from '../../base/crossplane/releases';
+import type { Probe } from '../accounts/derive';
+import type { Pin } from '../accounts/pins';
+import { sortedGroups } from '../clouds/lists';
 import type { Cluster } from '../platform/cluster';
-import type { Kind } from '../resource/kind';
+import type { Installation, UsedKind } from '../platform/needs';
 import { claims } from './claims';
 import { crossplaneUser, writerVariables } from './platform-users';
 import { addGuardrail, type Guardrail } from './policy';
 import { providerDeletion } from './provider-deletion';
 import { managedResources, providerConfigs, providerDomains } from './provider-resources';
+import { withAccounts, withTenancy } from './tenancy';
 
 export interface Guarded {
-  readonly managedKinds: readonly TypeName[];
-  readonly compositeKinds: readonly Kind[];
-  /** The kind of the probe of the cluster's own account, if it has one. */
-  readonly probe?: TypeName;
+  readonly managedKinds: readonly UsedKind[];
+  readonly installations: readonly Installation[];
+  readonly pins: readonly Pin[];
+  readonly probes: readonly Probe[];
 }
 
-function deletionGuardrails(probe: TypeName | undefined): Guardrail[] {
-  const provider = probe && providerOfGroup(groupOf(probe));
+/** For one cloud, given the probe of its first account. */
+function deletionGuardrails({ object, pin }: Probe): Guardrail[] {
+  const provider = providerOfGroup(groupOf(object));
   const family = provider && familyOf(provider);
   if (!family) return [];
-  const cloud = family.slice('provider-family-'.length);
+  const cloud = pin.account.cloud.name;
   const config = { apiVersion: `${cloud}.m.upbound.io/v1beta1`, kind: 'ClusterProviderConfig' };
-  return [providerDeletion(config, [...new Set([family, provider])])];
+  const guardrail = providerDeletion(config, [...new Set([family, provider])]);
+  return [pin.further ? { ...guardrail, name: `${guardrail.name}-${cloud}` } : guardrail];
+}
+
+/** Where the platform's own managed resources are. */
+function namespacesOf(managedKinds: readonly UsedKind[]): string[] {
+  const given = managedKinds.flatMap(({ usedBy }) => (usedBy instanceof ApiObject && usedBy.metadata.namespace) || []);
+  return [CROSSPLANE_NAMESPACE, ...given];
 }
 
 /** Adds the cluster's admission policies to its compositions chart. */
-export function deriveGuardrails({ settings, compositions }: Cluster, guarded: Guarded): void {
+export function deriveGuardrails({ settings, compositions, tenants }: Cluster, guarded: Guarded): void {
   if (settings.guardrails === 'off') return;
-  const { managedKinds, compositeKinds, probe } = guarded;
+  const { managedKinds, installations, pins, probes } = guarded;
+  const compositeKinds = installations.map(({ api }) => api.KIND);
   const domains = providerDomains(managedKinds);
   const writer = writerVariables(settings);
   const guardrails = [
-    managedResources(domains, writer),
+    withAccounts(managedResources(domains, writer), pins, namespacesOf(managedKinds)),
     providerConfigs(domains, writer),
-    ...(compositeKinds.length > 0 ? [claims(compositeKinds, crossplaneUser(settings))] : []),
-    ...deletionGuardrails(probe),
+    ...(compositeKinds.length > 0
+      ? [withTenancy(claims(compositeKinds, crossplaneUser(settings)), installations, [...tenants.values()])]
+      : []),
+    ...sortedGroups(probes, ({ pin }) => pin.account.cloud.name).flatMap(([first]) => deletionGuardrails(first)),
   ];
   for (const guardrail of guardrails) addGuardrail(compositions, guardrail, settings.guardrails);
 }

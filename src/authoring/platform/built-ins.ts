@@ -19,6 +19,7 @@ function builtIn<Props>(apiVersion: string, kind: string, scope: Scope): Add<Pro
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
 export const addNamespace = builtIn<k8s.KubeNamespaceProps>('v1', 'Namespace', 'Cluster');
+export const addConfigMap = builtIn<k8s.KubeConfigMapProps>('v1', 'ConfigMap', 'Namespaced');
 export const addServiceAccount = builtIn<k8s.KubeServiceAccountProps>('v1', 'ServiceAccount', 'Namespaced');
 export const addRole = builtIn<k8s.KubeRoleProps>(`${RBAC_GROUP}/v1`, 'Role', 'Namespaced');
 export const addRoleBinding = builtIn<k8s.KubeRoleBindingProps>(`${RBAC_GROUP}/v1`, 'RoleBinding', 'Namespaced');

@@ -1,15 +1,16 @@
 import { ApiObject, Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
+import { cloudOfGroup } from '../../base/crossplane/managed';
 import { messageOf } from '../../base/errors';
 import { type Finding, FindingsError, hasErrors } from '../../base/manifest/finding';
 import type { Scope } from '../../base/manifest/kind-schema';
-import { type KubeObject, stringAt } from '../../base/manifest/object';
+import { groupOf, type KubeObject, stringAt } from '../../base/manifest/object';
 import { kebabCase, shorten } from '../../base/names';
 import { findingsOf, placeOf, rememberSite } from '../../synth/construct-findings';
 import type { Rendered } from '../../synth/output';
 import { place } from '../clouds/placement';
 import { CustomResource } from '../resource/custom-resource';
-import { setHost } from '../resource/host';
+import { type ResourceHost, setHost } from '../resource/host';
 import { addressRewriter, stableId } from '../resource/stable-names';
 import type { Cluster } from './cluster';
 
@@ -20,6 +21,21 @@ export interface ChartPlace {
   readonly namespace: string;
   /** Whether an object that leaves Git is deleted from the cluster. */
   readonly prune?: boolean;
+}
+
+/** Places the resources of a chart, or of a part of one, in an account. Without `config`, it is the cluster's own. */
+export function hostIn(chart: ClusterChart, facts: () => Cluster['facts'], config?: string): ResourceHost {
+  return {
+    objectName: (_scope, objectId) => objectId,
+    place: (_scope, request) => ({
+      ...place(request, {
+        fact: (name) => facts()[name] ?? '',
+        namespace: stringAt(request, 'metadata', 'namespace') ?? chart.place.namespace,
+        resource: stringAt(request, 'metadata', 'name') ?? request.id,
+      }),
+      config: cloudOfGroup(groupOf(request.kind)) && config,
+    }),
+  };
 }
 
 /** One folder of a cluster's output. Any cdk8s construct can be added to it. */
@@ -41,15 +57,10 @@ export class ClusterChart extends Chart {
   ) {
     super(scope, id, { namespace: chartPlace.namespace });
     this.place = chartPlace;
-    setHost(this, {
-      objectName: (_scope, objectId) => objectId,
-      place: (_scope, request) =>
-        place(request, {
-          fact: (name) => cluster.facts[name] ?? '',
-          namespace: stringAt(request, 'metadata', 'namespace') ?? chartPlace.namespace,
-          resource: stringAt(request, 'metadata', 'name') ?? request.id,
-        }),
-    });
+    setHost(
+      this,
+      hostIn(this, () => cluster.facts),
+    );
   }
 
   public override generateObjectName(apiObject: ApiObject): string {

@@ -6,6 +6,7 @@ import type { Finding } from '../../base/manifest/finding';
 import { sha256 } from '../../base/text';
 import { addFinding, freeId, placeOf, rememberSite, withoutSites } from '../../synth/construct-findings';
 import type { ClusterOutput } from '../../synth/output';
+import type { CloudAccount } from '../accounts/cloud-account';
 import type { Account } from '../clouds/cloud';
 import { demandOf } from '../clouds/demand';
 import type { ControllerNeeds } from '../clouds/permissions';
@@ -14,6 +15,7 @@ import { moduleFiles } from '../terraform/module';
 import { ClusterChart } from './chart';
 import { deriveCluster } from './derive';
 import { isOfferable, type KindSource, type Offerable, type Requests } from './needs';
+import { type OfferOptions, readOffer } from './offer';
 import { Platform } from './platform';
 import { inherit, type ResolvedSettings, SETTING_NAMES, type Settings } from './settings';
 import type { Tenant } from './tenant';
@@ -75,8 +77,13 @@ export abstract class Cluster extends Construct {
   /** @internal */
   public readonly tenants = new Map<string, Tenant>();
   /** @internal */
+  public readonly accountScope: Construct;
+  /** @internal Those beyond its own, by their ids. */
+  public readonly accounts = new Map<string, CloudAccount>();
+  /** @internal */
   public readonly requests: Requests = {
-    apis: new Set(),
+    apis: new Map(),
+    adoptions: [],
     claims: [],
     providers: [],
     functions: [],
@@ -114,6 +121,7 @@ export abstract class Cluster extends Construct {
     this.apps = chart('apps', 'apps', this.settings.argocdNamespace);
     this.bootstrap = chart('bootstrap', 'bootstrap', this.settings.argocdNamespace);
     this.tenantScope = new Construct(this, 'tenants');
+    this.accountScope = new Construct(this, 'accounts');
   }
 
   /** Every chart that is written for this cluster, the tenants included. */
@@ -123,10 +131,19 @@ export abstract class Cluster extends Construct {
   }
 
   /** Installs an API, with the providers, functions, activations and RBAC that it needs. */
-  public offer(api: Offerable): void {
+  public offer<Values>(api: Offerable<Values>, options: OfferOptions<NoInfer<Values>> = {}): void {
     if (!Construct.isConstruct(api) || !isOfferable(api))
       throw new TypeError('`offer` takes an API, such as a CompositeApi.');
-    this.openRequests().apis.add(api);
+    const { apis } = this.openRequests();
+    const offer = readOffer(this, options);
+    if (!apis.has(api)) apis.set(api, offer);
+    else if (Object.keys(options).length > 0) {
+      offer.report({
+        rule: 'api/offered-twice',
+        message: `The cluster already offers ${api.KIND.kind}, so these options would be lost.`,
+        fix: 'Give them to the first call of `offer`, and remove this one.',
+      });
+    }
   }
 
   /** Installs a provider that nothing here implies: a name such as `provider-aws-rds`, or a full package reference. */
@@ -164,9 +181,14 @@ export abstract class Cluster extends Construct {
     throw new Error(`${this.name} has ${found ? 'more than one' : 'no'} ${kind} named "${name}". It has: ${names}.`);
   }
 
-  /** @internal What `scope.cluster` is bound to. */
+  /** @internal Those of its own account. */
   public get facts(): Readonly<Record<string, string | undefined>> {
-    return { name: this.name, environment: this.environment, ...this.account?.facts };
+    return this.factsIn(this.account);
+  }
+
+  /** @internal What `scope.cluster` is bound to. */
+  public factsIn(account: Account | undefined): Readonly<Record<string, string | undefined>> {
+    return { name: this.name, environment: this.environment, ...account?.facts };
   }
 
   /** @internal Adds all that follows from what the user stated, once. False if no object is to be written. */
@@ -208,6 +230,11 @@ export abstract class Cluster extends Construct {
   /** @internal Called by the subclass of each cloud. */
   protected useAccount(account: Account): void {
     this.account = account;
+    this.reserve(account, this);
+  }
+
+  /** @internal Keeps other clusters from the names that this one has in an account. */
+  public reserve(account: Account, owner: IConstruct): void {
     if (!this.settings.enabled) return;
     const { cloudNames } = this.platform;
     const taken = account.exclusive.find((name) => cloudNames.has(name));
@@ -215,7 +242,7 @@ export abstract class Cluster extends Construct {
     if (taken === undefined) return;
     // On the platform, so that it also stops a synth of the other cluster alone.
     addFinding(this.platform, {
-      ...placeOf(this),
+      ...placeOf(owner),
       rule: 'identity/collision',
       message: `The clusters "${cloudNames.get(taken)}" and "${this.name}" would share ${taken}.`,
       fix: 'Give each cluster an identity of its own. If the name was shortened to fit, rename the newer cluster.',
@@ -224,16 +251,15 @@ export abstract class Cluster extends Construct {
 
   /** Derives the objects, and returns the files that hold none. */
   private deriveFiles(): Map<string, string> {
-    const { account } = this;
     const crds = apiObjectsIn(this).filter(({ kind }) => kind === 'CustomResourceDefinition');
     this.schemas = this.schemas.with(crds.flatMap((crd) => jsonOf(crd) ?? []));
     const derivation = deriveCluster(this);
-    const module = account?.terraform?.(demandOf(this, account, derivation));
-    return new Map([
-      ...(account?.isPending ? [] : derivation.texts),
-      ...(account?.texts ?? []),
-      ...(module ? moduleFiles('terraform', module) : []),
-    ]);
+    const ofAccounts = derivation.pins.flatMap((pin) => {
+      const module = pin.account.terraform?.(demandOf(this, pin, derivation));
+      const folder = pin.further ? `terraform/accounts/${pin.further.name}` : 'terraform';
+      return [...(pin.account.texts ?? []), ...(module ? moduleFiles(folder, module) : [])];
+    });
+    return new Map([...(this.account?.isPending ? [] : derivation.texts), ...ofAccounts]);
   }
 
   private claimName(id: string): string {

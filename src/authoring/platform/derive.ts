@@ -1,14 +1,18 @@
 import type { ApiObject } from 'cdk8s';
 import type { SchemaRegistry } from '../../analysis/schema/registry';
 import { isProviderOwnKind } from '../../base/crossplane/managed';
+import { RETIRING, TENANT } from '../../base/crossplane/organisation';
 import { groupKindOf } from '../../base/manifest/object';
 import { addFinding } from '../../synth/construct-findings';
+import { deriveAccounts } from '../accounts/derive';
+import { type Pin, pinsOf } from '../accounts/pins';
+import { claimSchemaFiles } from '../api/claim-schemas';
 import { argoCd } from '../delivery/argocd/argocd';
-import { inWave, NEVER_DELETE, type Unit } from '../delivery/delivery';
+import { NEVER_DELETE, type Unit } from '../delivery/delivery';
 import { deriveGuardrails } from '../guardrails';
-import { PINNED_CONFIG } from '../resource/managed-resource';
 import { addNamespace } from './built-ins';
 import type { ClusterChart } from './chart';
+import { checkClaims } from './claims';
 import type { Cluster } from './cluster';
 import { deriveCore } from './core';
 import { type Installation, type UsedKind, usedKind, usedKindOf } from './needs';
@@ -17,28 +21,10 @@ import { deriveComposerRbac, deriveTenantRbac } from './rbac';
 import type { Tenant } from './tenant';
 import { apiObjectsIn } from './tree';
 
-const PROBE = `${PINNED_CONFIG}-probe`;
-
 function managedIn(cluster: Cluster, chart: ClusterChart): UsedKind[] {
   return apiObjectsIn(chart)
     .map((object) => usedKindOf(object, cluster.schemas))
     .filter(({ isManaged }) => isManaged);
-}
-
-/** A claim is made by its API's `claim`, or by a class that was imported from the XRD. */
-function checkClaims({ name, requests, platform }: Cluster, objects: readonly ApiObject[]): void {
-  const offered = new Set(Array.from(requests.apis, (api) => groupKindOf(api.KIND)));
-  const unserved = new Set([
-    ...requests.claims.filter(({ api }) => !requests.apis.has(api)).map(({ claim }) => claim),
-    ...objects.filter((object) => platform.definesKind(groupKindOf(object)) && !offered.has(groupKindOf(object))),
-  ]);
-  for (const claim of unserved) {
-    addFinding(claim, {
-      rule: 'claim/not-offered',
-      message: `The cluster "${name}" does not offer ${claim.kind}, so nothing would ever act on this claim.`,
-      fix: 'Call `cluster.offer(api)`, or move the claim to a cluster that offers it.',
-    });
-  }
 }
 
 /** A tenant's AppProject allows the kinds that its chart holds, so these must never be among them. */
@@ -62,7 +48,8 @@ function deriveTenant(tenant: Tenant, installations: readonly Installation[]): v
   for (const object of apiObjectsIn(tenant)) checkTenantObject(object, tenant.cluster.schemas);
   const labels = {
     ...tenant.namespaceLabels,
-    'crosswave.io/tenant': tenant.name,
+    [TENANT]: tenant.name,
+    ...(tenant.retiring && { [RETIRING]: 'true' }),
     ...(tenant.synthetic && { 'crosswave.io/synthetic': 'true' }),
   };
   addNamespace(tenant, 'namespace', { metadata: { name: tenant.name, labels, annotations: NEVER_DELETE } });
@@ -87,23 +74,22 @@ function dropOverridden(chart: ClusterChart, stated: ReadonlySet<ApiObject>): vo
 export interface Derivation {
   /** The files that hold no object. */
   readonly texts: ReadonlyMap<string, string>;
+  readonly pins: readonly Pin[];
   readonly installations: readonly Installation[];
   readonly managedKinds: readonly UsedKind[];
 }
 
 /** Adds all that follows from what the user stated. */
 export function deriveCluster(cluster: Cluster): Derivation {
-  const { account, requests, core, providers, providerConfigs, compositions, resources } = cluster;
+  const { requests, core, providers, providerConfigs, compositions, resources } = cluster;
   const stated = new Set(apiObjectsIn(cluster));
   const helm = deriveCore(cluster);
 
-  account?.addConfig(providerConfigs, PINNED_CONFIG);
-  // A config has no status. The probe keeps the chart unhealthy until the credentials really work.
-  account?.addProbe(providerConfigs, PROBE, { annotations: inWave(1) });
-  const probe = apiObjectsIn(providerConfigs).find((object) => !stated.has(object) && object.name === PROBE);
+  const pins = pinsOf(cluster);
+  const probes = deriveAccounts(cluster, pins);
 
-  checkClaims(cluster, [...stated]);
-  const installations = [...requests.apis].map((api) => api.install(cluster));
+  const installations = [...requests.apis].map(([api, offer]) => api.install(cluster, offer, pins));
+  checkClaims(cluster, installations, [...stated]);
   deriveComposerRbac(cluster, installations);
   deriveFunctions(cluster, installations);
 
@@ -112,13 +98,13 @@ export function deriveCluster(cluster: Cluster): Derivation {
     ...installations.flatMap(({ composes }) => composes).filter(({ isManaged }) => isManaged),
     ...requests.kinds.map((source) => usedKind(source, cluster, cluster.schemas)),
   ];
-  deriveProviders(cluster, managedKinds);
+  deriveProviders(cluster, managedKinds, pins);
 
   const tenants = [...cluster.tenants.values()];
   for (const tenant of tenants) deriveTenant(tenant, installations);
 
   const compositeKinds = installations.map(({ api }) => api.KIND);
-  deriveGuardrails(cluster, { managedKinds, compositeKinds, probe });
+  deriveGuardrails(cluster, { managedKinds, installations, pins, probes });
 
   const claimKinds = compositeKinds.filter(({ scope }) => scope === 'Namespaced');
   const units: Unit[] = [
@@ -129,9 +115,12 @@ export function deriveCluster(cluster: Cluster): Derivation {
       name: chart.place.folder,
       helm: chart === core ? helm : undefined,
     })),
-    ...tenants.map((chart) => ({ chart, wave: 4, name: `tenant.${chart.name}`, claimKinds })),
+    ...tenants.map((chart) => ({ chart, wave: 4, name: `tenant.${chart.name}`, claimKinds, tenant: chart })),
   ];
-  const texts = argoCd({ cluster, units, managedKinds, compositeKinds });
+  const texts = new Map([
+    ...argoCd({ cluster, units, managedKinds, compositeKinds }),
+    ...(tenants.some(({ source }) => source) ? claimSchemaFiles(installations) : []),
+  ]);
   for (const chart of cluster.charts) dropOverridden(chart, stated);
-  return { texts, installations, managedKinds };
+  return { texts, pins, installations, managedKinds };
 }

@@ -3,12 +3,16 @@ import type { IConstruct } from 'constructs';
 import type { SchemaRegistry } from '../../analysis/schema/registry';
 import { isProviderOwnKind, type Lifecycle } from '../../base/crossplane/managed';
 import { providerOfGroup } from '../../base/crossplane/packages';
-import { groupOf } from '../../base/manifest/object';
+import { groupOf, type JsonRecord } from '../../base/manifest/object';
+import type { Pin } from '../accounts/pins';
+import type { AdoptionRequest } from '../api/adoption';
+import type { Limit } from '../api/restrictions';
 import type { ControllerNeeds } from '../clouds/permissions';
 import { CustomResource } from '../resource/custom-resource';
 import type { Kind, ManagedKind } from '../resource/kind';
 import { ManagedResource } from '../resource/managed-resource';
 import type { Cluster } from './cluster';
+import type { Offer } from './offer';
 
 /** A generated class, another API, or the names of a kind. `plural` is needed for a kind that was never imported. */
 export type KindSource =
@@ -23,8 +27,20 @@ export interface UsedKind {
   readonly package?: string;
   /** Known where the kind comes from a construct. */
   readonly lifecycle?: Lifecycle;
+  /** The provider config of an object in a chart, where it is known. */
+  readonly config?: string;
   /** Where a mistake about it is reported. */
   readonly usedBy: IConstruct;
+}
+
+/** An existing cloud resource that a claim's resource is bound to. */
+export interface AdoptedKind {
+  readonly pin: Pin | undefined;
+  readonly kind: UsedKind;
+  readonly externalName: string;
+  readonly forProvider: JsonRecord;
+  /** What is composed on it, once it is under control. */
+  readonly dependants: readonly UsedKind[];
 }
 
 /** What an API needs of the cluster that it was installed on. */
@@ -33,15 +49,25 @@ export interface Installation {
   readonly composes: readonly UsedKind[];
   /** The names by which its pipelines call functions. */
   readonly functions: readonly string[];
-  readonly needs: readonly ControllerNeeds[];
+  readonly needs: readonly ControllerNeeds<never>[];
+  readonly xrd: ApiObject;
+  readonly retiring: boolean;
+  readonly limits: readonly Limit[];
+  /** The cluster's accounts in the API's cloud. */
+  readonly pins: readonly Pin[];
+  /** The API's values in each account that its claims can be in. */
+  readonly values: ReadonlyMap<Pin | undefined, JsonRecord>;
+  readonly adopted: readonly AdoptedKind[];
 }
 
 /** An API that a cluster can offer. */
-export interface Offerable extends IConstruct {
+export interface Offerable<Values = unknown> extends IConstruct {
   /** The kind of its claims. */
   readonly KIND: Kind;
+  /** Only for the type of `offer`'s values. It is never set. */
+  readonly VALUES?: Values;
   /** @internal Adds its XRD and Composition to the cluster. */
-  install(cluster: Cluster): Installation;
+  install(cluster: Cluster, offer: Offer, pins: readonly Pin[]): Installation;
 }
 
 export function isOfferable(construct: IConstruct): construct is Offerable {
@@ -50,7 +76,8 @@ export function isOfferable(construct: IConstruct): construct is Offerable {
 
 /** What the user asked of a cluster. */
 export interface Requests {
-  readonly apis: Set<Offerable>;
+  readonly apis: Map<Offerable, Offer>;
+  readonly adoptions: AdoptionRequest[];
   readonly claims: { readonly claim: ApiObject; readonly api: Offerable }[];
   readonly providers: string[];
   readonly functions: string[];
@@ -79,5 +106,6 @@ export function usedKind(source: KindSource, usedBy: IConstruct, schemas: Schema
 
 export function usedKindOf(object: ApiObject, schemas: SchemaRegistry, usedBy: IConstruct = object): UsedKind {
   const used = usedKind(object instanceof CustomResource ? object.type : object, usedBy, schemas);
-  return object instanceof ManagedResource ? { ...used, isManaged: true, lifecycle: object.lifecycle } : used;
+  if (!(object instanceof ManagedResource)) return used;
+  return { ...used, isManaged: true, lifecycle: object.lifecycle, config: object.config };
 }

@@ -121,6 +121,12 @@ export class Platform extends App {
     return this.apiKinds.has(groupKind);
   }
 
+  /** @internal Those that have a cluster or settings. */
+  public environmentNames(): string[] {
+    const inUse = Array.from(this.clusters.values(), ({ environment }) => environment);
+    return [...new Set([...this.environments.keys(), ...inUse])];
+  }
+
   /** @internal Mistakes that belong to no one cluster. */
   public findings(): Finding[] {
     const clusters = new Set<IConstruct>(this.clusters.values());

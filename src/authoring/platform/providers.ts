@@ -1,16 +1,20 @@
+import { ApiObject } from 'cdk8s';
 import { ManagedResourceActivationPolicy } from '../../../imports/apiextensions.crossplane.io';
-import { DeploymentRuntimeConfig, Function as FunctionPackage, Provider } from '../../../imports/pkg.crossplane.io';
+import { Function as FunctionPackage, Provider } from '../../../imports/pkg.crossplane.io';
 import { cloudOfGroup } from '../../base/crossplane/managed';
 import { familyOf, parsePackage, providerOfGroup } from '../../base/crossplane/packages';
 import { groupKindOf, groupOf, stringAt } from '../../base/manifest/object';
 import { compareText } from '../../base/text';
 import { addFinding } from '../../synth/construct-findings';
+import { isUsable, type Pin } from '../accounts/pins';
 import type { Account } from '../clouds/cloud';
+import { sortedGroups } from '../clouds/lists';
 import { inWave, NEVER_DELETE } from '../delivery/delivery';
-import { addServiceAccount } from './built-ins';
+import { PINNED_CONFIG } from '../resource/managed-resource';
 import type { Cluster } from './cluster';
 import type { Installation, UsedKind } from './needs';
 import { checkedReference, PackageSet } from './package-set';
+import { addCloudRuntime, addRuntime } from './runtime';
 import { apiObjectsIn, jsonOf } from './tree';
 
 // What the pods need is in wave 0, with whatever the user adds.
@@ -34,28 +38,32 @@ function pullSecrets({ settings }: Cluster): { name: string }[] | undefined {
   return settings.packagePullSecrets?.map((name) => ({ name }));
 }
 
-type Identity = Pick<Account, 'serviceAccountAnnotations' | 'podLabels'>;
-
-/** Crossplane's own ServiceAccount is named after the revision, so whatever is bound to it is lost at an upgrade. */
-function addRuntime({ providers }: Cluster, name: string, serviceAccountName: string, identity?: Identity): string {
-  addServiceAccount(providers, serviceAccountName, { metadata: { annotations: identity?.serviceAccountAnnotations } });
-  const template = {
-    metadata: identity?.podLabels && { labels: identity.podLabels },
-    spec: { serviceAccountName, containers: [{ name: 'package-runtime' }] },
-  };
-  // The schema demands a selector, and Crossplane replaces it.
-  new DeploymentRuntimeConfig(providers, name, { spec: { deploymentTemplate: { spec: { selector: {}, template } } } });
-  return name;
+/** The name of each cloud's runtime config, by its provider family. */
+function addRuntimes(cluster: Cluster, pins: readonly Pin[]): Map<string | undefined, string> {
+  const accounts = pins.filter(isUsable).map(({ account }) => account);
+  const familyFor = ({ cloud }: Account): string => `provider-family-${cloud.name}`;
+  return new Map(
+    sortedGroups(accounts, familyFor).map((group) => [familyFor(group[0]), addCloudRuntime(cluster, group)]),
+  );
 }
 
 /** Whether the cluster has an identity in the kind's cloud, if it needs one. */
-function isReachable(cluster: Cluster, used: UsedKind): boolean {
+function isReachable(cluster: Cluster, used: UsedKind, pins: readonly Pin[]): boolean {
   const cloud = cloudOfGroup(groupOf(used));
-  if (!cloud || cloud === cluster.account?.cloud.name) return true;
+  const there = pins.filter(({ account }) => account.cloud.name === cloud);
+  const config = used.usedBy instanceof ApiObject ? used.config : undefined;
+  if (!cloud || there.some((pin) => config === undefined || (pin.config === config && isUsable(pin)))) return true;
+  const names = there.flatMap((pin) => (isUsable(pin) && pin.further?.name) || []).join(', ');
+  const isOwn = config === undefined || config === PINNED_CONFIG;
   addFinding(used.usedBy, {
     rule: 'cluster/no-account',
-    message: `${groupKindOf(used)} needs an identity on ${cloud}, and the cluster "${cluster.name}" has none.`,
-    fix: `Use it only on clusters that run on ${cloud}.`,
+    message:
+      there.length === 0
+        ? `${groupKindOf(used)} needs an identity on ${cloud}, and the cluster "${cluster.name}" has none.`
+        : `${groupKindOf(used)} needs an identity on ${cloud}, and ${isOwn ? "the cluster's own" : 'this'} account has none there.`,
+    fix: names
+      ? `Put it in the \`resources\` of one of these accounts: ${names}.`
+      : `Use it only on clusters that run on ${cloud}, or give this one an account there.`,
   });
   return false;
 }
@@ -104,24 +112,22 @@ function addActivations(cluster: Cluster, kinds: readonly UsedKind[]): void {
 }
 
 /** The providers of the managed kinds in use, what they run as, and the activation of just those kinds. */
-export function deriveProviders(cluster: Cluster, managedKinds: readonly UsedKind[]): void {
-  const { account } = cluster;
-  const kinds = managedKinds.filter((used) => isReachable(cluster, used));
+export function deriveProviders(cluster: Cluster, managedKinds: readonly UsedKind[], pins: readonly Pin[]): void {
+  const kinds = managedKinds.filter((used) => isReachable(cluster, used, pins));
   const own = new Set(handMade(cluster, 'Provider').map(({ packageName }) => packageName));
-  const cloudRuntime = account && addRuntime(cluster, account.cloud.name, account.workload.name, account);
+  const runtimes = addRuntimes(cluster, pins);
 
   for (const { name, qualifiedName, reference } of providersFor(cluster, kinds, own).all) {
     if (own.has(name)) continue;
     const family = familyOf(name);
     const isMember = family !== undefined && family !== name;
-    const ownRuntime = family ? undefined : addRuntime(cluster, qualifiedName, qualifiedName);
-    const runtime = family === `provider-family-${account?.cloud.name}` ? cloudRuntime : ownRuntime;
+    const runtime = family ? runtimes.get(family) : addRuntime(cluster, qualifiedName, qualifiedName);
     new Provider(cluster.providers, qualifiedName, {
       metadata: { annotations: { ...inWave(isMember ? MEMBER_WAVE : FAMILY_WAVE), ...NEVER_DELETE } },
       spec: {
         package: reference,
         packagePullSecrets: pullSecrets(cluster),
-        runtimeConfigRef: runtime ? { name: runtime } : undefined,
+        runtimeConfigRef: runtime === undefined ? undefined : { name: runtime },
         // A member that does not recognise its family, as behind a mirror, would install the newest one beside it.
         skipDependencyResolution: isMember || undefined,
       },

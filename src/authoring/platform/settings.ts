@@ -131,6 +131,14 @@ export const GIT_URL: Expectation<string> = {
   secret: true,
 };
 
+export const REVISION = matching(/^\S+$/, 'a branch, a tag or a commit', 'main');
+
+export const REPO_PATH: Expectation<string> = {
+  accepts: isRepoPath,
+  description: 'a path from the root of the repository, with forward slashes and none at either end',
+  example: 'platform/dist',
+};
+
 /** Everybody is in the ones that it refuses, so they would give the group's rights away. */
 export const GROUP = matching(
   /^(?!system:(?:authenticated|unauthenticated|serviceaccounts)$)\S/,
@@ -148,12 +156,8 @@ const EXPECTATIONS: { readonly [Name in keyof Settings]-?: Expectation<Settings[
   milestone: oneOf(['in-use', 'platform-ready']),
   enabled: { ...FLAG, example: true },
   repoUrl: GIT_URL,
-  revision: matching(/^\S+$/, 'a branch, a tag or a commit', 'main'),
-  repoPath: {
-    accepts: isRepoPath,
-    description: 'a path from the root of the repository, with forward slashes and none at either end',
-    example: 'platform/dist',
-  },
+  revision: REVISION,
+  repoPath: REPO_PATH,
   argocdNamespace: dnsLabel('argocd'),
   otherApplicationsHealth: matching(/\S/, 'a Lua script', 'return { status = "Healthy" }'),
   versions: { ...MAP, example: {} },

@@ -2,10 +2,12 @@ import { CROSSPLANE_NAMESPACE } from '../../base/crossplane/releases';
 import { isDnsLabel } from '../../base/names';
 import { sha256 } from '../../base/text';
 import { addFinding, freeId, rememberSite } from '../../synth/construct-findings';
+import type { CloudAccount } from '../accounts/cloud-account';
 import { checkKnownProps, checkOptionalProp, checkProp, dnsLabel, FLAG, listOf } from '../resource/props';
 import { ClusterChart } from './chart';
 import { Cluster } from './cluster';
 import { GROUP } from './settings';
+import { type GitSource, readSource } from './team-source';
 
 export interface TenantProps {
   /**
@@ -35,6 +37,28 @@ export interface TenantProps {
    * @default - only ours
    */
   readonly namespaceLabels?: Readonly<Record<string, string>>;
+
+  /**
+   * The account that its claims are provisioned in, or that account's id. A list holds at most one for each cloud.
+   * Changing it makes every resource anew, and abandons the old ones.
+   *
+   * @default - the cluster's own account, and none in any other cloud
+   */
+  readonly account?: CloudAccount | string | readonly (CloudAccount | string)[];
+
+  /**
+   * A repository of the team's with claims as plain YAML. It can deploy nothing else, and only to this namespace.
+   *
+   * @default - the claims are in the platform's code, or are applied by hand
+   */
+  readonly source?: GitSource;
+
+  /**
+   * Admits no new claim, and keeps all that the existing ones need. The step before the tenant leaves the code.
+   *
+   * @default false
+   */
+  readonly retiring?: boolean;
 }
 
 function nameMistake(cluster: Cluster, name: string): { rule: string; message: string; fix: string } | undefined {
@@ -62,6 +86,12 @@ export class Tenant extends ClusterChart {
   public readonly groups: readonly string[];
   /** @internal */
   public readonly namespaceLabels: Readonly<Record<string, string>>;
+  /** @internal As they were given: an account may be made further down in the program. */
+  public readonly accounts: readonly unknown[];
+  /** @internal */
+  public readonly source?: Required<GitSource>;
+  /** @internal */
+  public readonly retiring: boolean;
 
   constructor(cluster: Cluster, id: string, props: TenantProps = {}) {
     if (!(cluster instanceof Cluster)) throw new TypeError(`The scope of the tenant "${id}" must be a cluster.`);
@@ -80,11 +110,14 @@ export class Tenant extends ClusterChart {
     this.name = name;
     if (mistake) addFinding(this, mistake);
     else checkProp(this, 'id', id, dnsLabel('team-a'));
-    checkKnownProps(this, props, ['synthetic', 'groups', 'prune', 'namespaceLabels']);
+    checkKnownProps(this, props, ['synthetic', 'groups', 'prune', 'namespaceLabels', 'account', 'source', 'retiring']);
     checkOptionalProp(this, 'prune', props.prune, FLAG);
     this.synthetic = checkOptionalProp(this, 'synthetic', props.synthetic, { ...FLAG, example: true }) ?? false;
     this.groups = checkOptionalProp(this, 'groups', props.groups, listOf(GROUP)) ?? [];
     this.namespaceLabels = props.namespaceLabels ?? {};
+    this.accounts = props.account === undefined ? [] : [props.account].flat();
+    this.source = readSource(this, props.source);
+    this.retiring = checkOptionalProp(this, 'retiring', props.retiring, FLAG) ?? false;
 
     if (!this.synthetic && cluster.settings.milestone !== 'in-use') {
       addFinding(this, {

@@ -21,6 +21,8 @@ export interface Placement {
   readonly forProvider: JsonRecord;
   readonly externalName?: Input<string>;
   readonly cloudName?: Input<string>;
+  /** The provider config, if it is not that of the cluster's own account. */
+  readonly config?: string;
 }
 
 /** What surrounds a resource: a cluster's chart, or the scope of a composition. */

@@ -11,7 +11,7 @@ import { addFinding } from '../../synth/construct-findings';
 import { CustomResource, type ResourceMetadata } from './custom-resource';
 import { hostOf, observerOf, type Placement } from './host';
 import type { ManagedKind } from './kind';
-import { checkKnownProps, checkProp, oneOf } from './props';
+import { checkKnownProps, checkProp, matching, oneOf } from './props';
 import type { Input, Members, Observed, Ref } from './ref';
 
 /** Not `default`, so that a resource which names no config fails closed. */
@@ -41,6 +41,14 @@ export interface ManagedResourceProps<ForProvider, InitProvider> {
    * @default - a name that no other cluster, namespace, claim or id gets, where the cloud lets us choose
    */
   readonly externalName?: Input<string>;
+
+  /**
+   * The exact name of a resource that exists already. It is only observed, until a `lifecycle` takes control. For a
+   * claim's resource, use `api.adopt`.
+   *
+   * @default - nothing is adopted
+   */
+  readonly adopt?: string;
 
   /**
    * The readable part of the cloud name that the platform chooses. Changing it changes the name.
@@ -74,6 +82,7 @@ const PROPS = [
   'initProvider',
   'lifecycle',
   'externalName',
+  'adopt',
   'namePart',
   'formerId',
   'writeConnectionSecretToRef',
@@ -87,30 +96,44 @@ const MISPLACED_PROPS: Readonly<Record<string, string>> = {
   spec: 'Pass `forProvider` directly, with no `spec` around it.',
 };
 
-function control(kind: ManagedKind, lifecycle: Lifecycle): JsonRecord {
+function control(kind: ManagedKind, lifecycle: Lifecycle, config = PINNED_CONFIG): JsonRecord {
   const managementPolicies = MANAGEMENT_POLICIES[lifecycle];
   if (kind.scope === 'Namespaced') {
-    return { managementPolicies, providerConfigRef: { kind: 'ClusterProviderConfig', name: PINNED_CONFIG } };
+    return { managementPolicies, providerConfigRef: { kind: 'ClusterProviderConfig', name: config } };
   }
   // Cluster-scoped kinds are older, and some have no management policies.
   return {
     deletionPolicy: lifecycle === 'manage' ? 'Delete' : 'Orphan',
     managementPolicies: lifecycle === 'observe' ? managementPolicies : undefined,
-    providerConfigRef: { name: PINNED_CONFIG },
+    providerConfigRef: { name: config },
   };
+}
+
+export const EXACT_NAME = matching(/^[^\s*?]+$/, 'the exact name or id of one resource in the cloud', 'acme-reports');
+
+function checkAdoption(resource: Construct, { adopt, externalName }: AnyProps): void {
+  const report = (message: string, fix: string): void =>
+    addFinding(resource, { rule: 'props/invalid', field: 'adopt', message, fix });
+  if (hostOf(resource)?.observer) {
+    report('Inside `compose`, every claim would adopt this one resource.', 'Bind it to one claim with `api.adopt`.');
+  } else if (externalName !== undefined) {
+    report('Both `adopt` and `externalName` name the resource.', 'Remove `externalName`.');
+  } else checkProp(resource, 'adopt', adopt, EXACT_NAME);
 }
 
 /** The base of generated managed-resource classes. It works in a chart and inside `compose`. */
 export class ManagedResource<AtProvider = unknown> extends CustomResource {
   public readonly lifecycle: Lifecycle;
+  /** @internal The name of its provider config. */
+  public readonly config: string;
   private readonly placement: Placement;
 
   constructor(scope: Construct, currentId: string, kind: ManagedKind, props: AnyProps) {
     const id = props.formerId ?? currentId;
-    const { metadata, externalName, namePart, initProvider, writeConnectionSecretToRef } = props;
-    const lifecycle = props.lifecycle ?? defaultLifecycle(kind);
+    const { metadata, adopt, externalName = adopt, namePart, initProvider, writeConnectionSecretToRef } = props;
+    const lifecycle = props.lifecycle ?? (adopt === undefined ? defaultLifecycle(kind) : 'observe');
     const forProvider = (props.forProvider ?? {}) as JsonRecord;
-    const placement = hostOf(scope)?.place(scope, {
+    const placement: Placement = hostOf(scope)?.place(scope, {
       id,
       kind,
       lifecycle,
@@ -122,13 +145,15 @@ export class ManagedResource<AtProvider = unknown> extends CustomResource {
 
     const particular = Object.fromEntries(Object.entries(props).filter(([key]) => kind.specFields?.includes(key)));
     const spec = { ...particular, forProvider: placement.forProvider, initProvider, writeConnectionSecretToRef };
-    super(scope, id, kind, { metadata, spec: { ...spec, ...control(kind, lifecycle) } });
+    super(scope, id, kind, { metadata, spec: { ...spec, ...control(kind, lifecycle, placement.config) } });
     // A reference is turned into its token when the metadata is written.
     if (placement.externalName !== undefined)
       this.metadata.addAnnotation(EXTERNAL_NAME, placement.externalName as string);
     this.lifecycle = lifecycle;
+    this.config = placement.config ?? PINNED_CONFIG;
     this.placement = placement;
     checkKnownProps(this, props, [...PROPS, ...(kind.specFields ?? [])], MISPLACED_PROPS);
+    if (adopt !== undefined) checkAdoption(this, props);
     checkProp(this, 'lifecycle', lifecycle, oneOf(Object.keys(MANAGEMENT_POLICIES) as [Lifecycle]));
     if (namePart !== undefined && !managedFacts(kind).naming) {
       addFinding(this, {

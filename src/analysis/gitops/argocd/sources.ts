@@ -1,5 +1,6 @@
 import { recordAt, stringAt, valueAt } from '../../../base/manifest/object';
 import type { Manifest } from '../../../base/manifest/read';
+import { groupBy } from '../collections';
 import { folderOf, type Folders } from '../folders';
 import { matchesGlob } from '../glob';
 import type { Source } from '../model';
@@ -35,21 +36,32 @@ function inferCheckout(application: Manifest, folders: Folders): Checkout | unde
   return undefined;
 }
 
+/** A folder is in one repository. A path in any other, such as `.` in a team's own, matches the input only by chance. */
+function withoutCoincidences(checkouts: ReadonlyMap<Manifest, Checkout | undefined>): Map<Manifest, Checkout> {
+  const found = [...checkouts].filter((entry): entry is [Manifest, Checkout] => !!entry[1]);
+  const likeliest = [...groupBy(found, ([application]) => folderOf(application)).values()].flatMap((neighbours) => {
+    const byRepository = [...groupBy(neighbours, ([, { repository }]) => repository).values()];
+    const most = Math.max(...byRepository.map(({ length }) => length));
+    return byRepository.filter(({ length }) => length === most).flat();
+  });
+  return new Map(likeliest);
+}
+
 /** Applications side by side share a checkout, even one whose own path leads nowhere. */
 export function inferCheckouts(
   applications: readonly Manifest[],
   folders: Folders,
 ): Map<Manifest, Checkout | undefined> {
-  const own = new Map(applications.map((application) => [application, inferCheckout(application, folders)]));
+  const own = withoutCoincidences(new Map(applications.map((one) => [one, inferCheckout(one, folders)])));
   const known = new Map<string, Checkout>();
   for (const [application, checkout] of own) {
-    if (checkout) known.set(`${folderOf(application)} ${checkout.repository}`, checkout);
+    known.set(`${folderOf(application)} ${checkout.repository}`, checkout);
   }
   const ofNeighbour = (application: Manifest): Checkout | undefined =>
     declaredSources(application.object)
       .map(({ spec }) => known.get(`${folderOf(application)} ${repositoryOf(spec)}`))
       .find(Boolean);
-  return new Map(Array.from(own, ([application, checkout]) => [application, checkout ?? ofNeighbour(application)]));
+  return new Map(applications.map((application) => [application, own.get(application) ?? ofNeighbour(application)]));
 }
 
 /** The controller drops a block that is empty, and then goes by the files that it finds. */

@@ -1,4 +1,5 @@
 import {
+  allOf,
   anyOf,
   type AwsStatement,
   type AzureGrant,
@@ -16,21 +17,61 @@ export interface GcpAccess {
 }
 
 /** What one access name grants in each cloud. A claim that asks for it in a cloud that is left out is rejected. */
-export interface Access {
+export interface Grants {
   readonly aws?: readonly AwsStatement[];
   readonly gcp?: readonly GcpAccess[];
   readonly azure?: readonly AzureGrant[];
+
+  /**
+   * The only tenants that may have it, by name. One that leaves the list loses it.
+   *
+   * @default - every tenant
+   */
+  readonly tenants?: readonly string[];
 }
 
-export type AccessTable = Readonly<Record<string, Access>>;
+export interface Access extends Grants {
+  /**
+   * By environment: what takes the place of `aws`, `gcp`, `azure` or `tenants` on its clusters.
+   *
+   * @default - the same everywhere
+   */
+  readonly environments?: Readonly<Record<string, Grants>>;
+}
+
+/** What holds in one environment. */
+export type AccessTable = Readonly<Record<string, Grants>>;
+
+type CloudKey = 'aws' | 'azure' | 'gcp';
+
+/** An access that is granted only in other environments is for no tenant here. */
+export function tableIn(access: Readonly<Record<string, Access>>, environment?: string): AccessTable {
+  const entries = Object.entries(access).map(([name, { environments, ...common }]): [string, Grants] => {
+    const own = Object.entries(environments ?? {}).find(([key]) => key === environment)?.[1] ?? {};
+    const grants: Grants = { ...common, ...Object.fromEntries(Object.entries(own).filter(([, one]) => one)) };
+    return [name, environments && !(grants.aws ?? grants.gcp ?? grants.azure) ? { tenants: [] } : grants];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Admission refuses a claim that asks for more. This takes the access from one that had it before. */
+export function isGranted(xr: IamRoleClaim, name: string, { tenants }: Grants = {}): Ref<boolean> {
+  const isAsked = includes(xr.spec.access, name);
+  // A plain list stands for itself.
+  return tenants ? allOf(isAsked, includes([...tenants].sort() as unknown as Ref<string[]>, xr.namespace)) : isAsked;
+}
 
 export type IamRoleClaim = ClaimRefs<{ readonly serviceAccountName: string; readonly access: readonly string[] }>;
 
-export function grantsIn<Cloud extends keyof Access>(
+/** All that can be granted to these tenants. */
+export function grantsIn<Cloud extends CloudKey>(
   table: AccessTable,
   cloud: Cloud,
-): NonNullable<Access[Cloud]>[number][] {
-  return Object.values(table).flatMap((access): readonly NonNullable<Access[Cloud]>[number][] => access[cloud] ?? []);
+  tenants: readonly string[],
+): NonNullable<Grants[Cloud]>[number][] {
+  return Object.values(table)
+    .filter((access) => access.tenants?.some((name) => tenants.includes(name)) ?? true)
+    .flatMap((access): readonly NonNullable<Grants[Cloud]>[number][] => access[cloud] ?? []);
 }
 
 /** An identity that silently lacks what its claim asked for would be found out in production. */
@@ -38,10 +79,11 @@ export function rejectUngranted(
   scope: Pick<ComposeScope, 'reject'>,
   xr: IamRoleClaim,
   table: AccessTable,
-  cloud: keyof Access,
+  cloud: CloudKey,
 ): void {
   for (const [name, access] of Object.entries(table)) {
-    if (!access[cloud]) scope.reject(includes(xr.spec.access, name), `the access "${name}" grants nothing on ${cloud}`);
+    if (access[cloud] || access.tenants?.length === 0) continue;
+    scope.reject(isGranted(xr, name, access), `the access "${name}" grants nothing on ${cloud}`);
   }
 }
 
@@ -51,6 +93,7 @@ export function rejectUngranted(
  */
 export function wantedGrants<Grant>(
   xr: IamRoleClaim,
+  table: AccessTable,
   grantsByName: readonly (readonly [string, readonly Grant[] | undefined])[],
   idOf: (grant: Grant) => string,
 ): { id: string; grant: Grant; isWanted: Ref<boolean> }[] {
@@ -64,7 +107,7 @@ export function wantedGrants<Grant>(
   return [...byId].map(([id, { grant, names }]) => ({
     id,
     grant,
-    isWanted: anyOf(...[...names].map((name) => includes(xr.spec.access, name))),
+    isWanted: anyOf(...[...names].map((name) => isGranted(xr, name, table[name]))),
   }));
 }
 

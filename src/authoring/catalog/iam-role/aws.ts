@@ -1,7 +1,7 @@
 import { Role, RolePolicy } from 'crosswave/aws/iam';
-import { asString, type ComposeScope, includes, json, type Ref, text } from '../..';
+import { asString, type ComposeScope, json, type Ref, text } from '../..';
 import { allowPolicy } from '../aws-policy';
-import type { AccessTable, IamRoleClaim } from './access';
+import { type AccessTable, type IamRoleClaim, isGranted } from './access';
 import { addServiceAccount } from './service-account';
 
 /** A role that the ServiceAccount assumes through IRSA. Returns its ARN. */
@@ -24,7 +24,7 @@ export function composeAws(scope: ComposeScope<'aws'>, xr: IamRoleClaim, table: 
 
   for (const [name, { aws: statements = [] }] of Object.entries(table)) {
     if (statements.length === 0) continue;
-    scope.when(includes(xr.spec.access, name), () => {
+    scope.when(isGranted(xr, name, table[name]), () => {
       new RolePolicy(scope, `access-${name}`, {
         // An inline policy's name need only be unique within its role.
         externalName: name,

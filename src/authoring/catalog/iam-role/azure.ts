@@ -21,7 +21,7 @@ export function composeAzure(scope: ComposeScope<'azure'>, xr: IamRoleClaim, tab
   });
 
   const grants = Object.entries(table).map(([name, { azure }]) => [name, azure] as const);
-  for (const { id, grant, isWanted } of wantedGrants(xr, grants, (one) => grantId(one.role, one.scope))) {
+  for (const { id, grant, isWanted } of wantedGrants(xr, table, grants, (one) => grantId(one.role, one.scope))) {
     scope.when(isWanted, () => {
       new RoleAssignment(scope, id, {
         forProvider: {

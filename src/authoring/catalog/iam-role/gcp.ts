@@ -28,7 +28,7 @@ export function composeGcp(scope: ComposeScope<'gcp'>, xr: IamRoleClaim, table: 
   });
 
   const grants = Object.entries(table).map(([name, { gcp }]) => [name, gcp] as const);
-  for (const { id, grant, isWanted } of wantedGrants(xr, grants, ({ role, bucket }) => grantId(role, bucket))) {
+  for (const { id, grant, isWanted } of wantedGrants(xr, table, grants, ({ role, bucket }) => grantId(role, bucket))) {
     scope.when(isWanted, () => {
       const { role, bucket } = grant;
       const member = text`serviceAccount:${account.atProvider.email}`;

@@ -1,9 +1,10 @@
 import type { Construct } from 'constructs';
-import { CompositeApi, type Field, schema as s } from '../..';
-import { type Access, type AccessTable, grantsIn, rejectUngranted } from './access';
+import { CompositeApi, type Field, type ImplementationOptions, schema as s } from '../..';
+import { type Access, type AccessTable, grantsIn, rejectUngranted, tableIn } from './access';
 import { composeAws } from './aws';
 import { composeAzure } from './azure';
 import { composeGcp } from './gcp';
+import { readAccess } from './read-access';
 
 export interface IamRoleApiProps<Name extends string> {
   /** A domain of yours, such as `platform.acme.io`. */
@@ -44,23 +45,24 @@ function specFor<Name extends string>(names: readonly Name[]): Spec<Name> {
   };
 }
 
-const isObject = (value: unknown): value is object => typeof value === 'object' && !!value && !Array.isArray(value);
+const COMPOSERS = { aws: composeAws, gcp: composeGcp, azure: composeAzure };
 
-/** Synth runs without the type checker, so the shape is checked here. `needs` checks each grant's fields. */
-function mistakesIn(name: string, access: unknown): string[] {
-  if (!/^[a-z0-9][-a-z0-9]{0,62}$/.test(name)) {
-    return [`The access name "${name}" must be at most 63 lower-case letters, digits and dashes.`];
+function implement(
+  api: CompositeApi<Spec<string>, typeof STATUS>,
+  table: AccessTable,
+  options?: ImplementationOptions,
+): void {
+  for (const cloud of ['aws', 'gcp', 'azure'] as const) {
+    api.compose(
+      cloud,
+      (composition, xr) => {
+        rejectUngranted(composition, xr, table, cloud);
+        // Each gets the scope of its own cloud.
+        return { identity: COMPOSERS[cloud](composition as never, xr, table) };
+      },
+      options,
+    );
   }
-  if (!isObject(access)) return [`The access "${name}" must be an object with a list of grants for each cloud.`];
-  return Object.entries(access).flatMap(([cloud, grants = []]: [string, unknown]) => {
-    if (!['aws', 'azure', 'gcp'].includes(cloud)) {
-      return [`The access "${name}" names the cloud "${cloud}". The clouds are aws, azure and gcp.`];
-    }
-    const isGrant = (grant: unknown): boolean =>
-      isObject(grant) && (cloud === 'aws' || ('role' in grant && typeof grant.role === 'string'));
-    if (Array.isArray(grants) && grants.every(isGrant)) return [];
-    return [`The access "${name}" needs a list of ${cloud === 'aws' ? 'statements' : 'roles'} for ${cloud}.`];
-  });
 }
 
 /** The kind `IamRole`: a cloud identity that one Kubernetes ServiceAccount can use, on AWS, GCP or Azure. */
@@ -75,30 +77,23 @@ export class IamRoleApi<Name extends string = string> extends CompositeApi<Spec<
       status: STATUS,
       columns: [{ name: 'IDENTITY', jsonPath: '.status.identity' }],
     });
-    const entries = Object.entries<Access>(isObject(access) ? access : {});
-    const table: AccessTable = Object.fromEntries(entries.filter((entry) => mistakesIn(...entry).length === 0));
-    const mistakes = isObject(access)
-      ? entries.flatMap((entry) => mistakesIn(...entry))
-      : ['The prop `access` must be an object that says what each access name grants.'];
+    const { table, mistakes } = readAccess(access);
     this.node.addValidation({ validate: () => mistakes });
 
     const api = this as unknown as CompositeApi<Spec<string>, typeof STATUS>;
-    api.compose('aws', (composition, xr) => {
-      rejectUngranted(composition, xr, table, 'aws');
-      return { identity: composeAws(composition, xr, table) };
-    });
-    api.compose('gcp', (composition, xr) => {
-      rejectUngranted(composition, xr, table, 'gcp');
-      return { identity: composeGcp(composition, xr, table) };
-    });
-    api.compose('azure', (composition, xr) => {
-      rejectUngranted(composition, xr, table, 'azure');
-      return { identity: composeAzure(composition, xr, table) };
-    });
+    implement(api, tableIn(table));
+    for (const environment of new Set(Object.values(table).flatMap((one) => Object.keys(one.environments ?? {})))) {
+      implement(api, tableIn(table, environment), { name: environment, environments: [environment] });
+    }
+    this.restrict(({ environment }) =>
+      Object.entries(tableIn(table, environment)).flatMap(([value, { tenants }]) =>
+        tenants ? { field: 'access', value, tenants } : [],
+      ),
+    );
     this.needs({
-      aws: { grants: grantsIn(table, 'aws') },
-      gcp: { grants: grantsIn(table, 'gcp') },
-      azure: { grants: grantsIn(table, 'azure') },
+      aws: ({ environment, tenants }) => ({ grants: grantsIn(tableIn(table, environment), 'aws', tenants) }),
+      gcp: ({ environment, tenants }) => ({ grants: grantsIn(tableIn(table, environment), 'gcp', tenants) }),
+      azure: ({ environment, tenants }) => ({ grants: grantsIn(tableIn(table, environment), 'azure', tenants) }),
     });
   }
 }

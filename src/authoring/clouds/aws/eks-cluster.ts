@@ -1,12 +1,12 @@
 import type { Construct } from 'constructs';
 import { ClusterProviderConfig } from '../../../../imports/aws.m.upbound.io';
-import { Role } from '../../../../imports/iam.aws.m.upbound.io';
 import { Cluster, type ClusterProps } from '../../platform/cluster';
 import { checkOptionalProp, checkProp, matching, oneOf } from '../../resource/props';
-import { controllerName, mintedPrefix, providerWorkload } from '../controller-name';
+import { controllerName, providerWorkload } from '../controller-name';
 import { checkGroup } from '../read-needs';
-import { aws, type AwsFacts } from './cloud';
-import { awsModule } from './terraform';
+import { issuerUrl } from '../sign-in';
+import { ACCOUNT_ID, awsAccount, iamIn, REGION } from './identity';
+import { awsModule, ownEntry } from './terraform';
 
 export interface EksClusterProps extends ClusterProps {
   /** Twelve digits, as a string. */
@@ -37,20 +37,9 @@ export interface EksClusterProps extends ClusterProps {
   readonly existingIdentity?: { readonly roleArn: string; readonly permissionsBoundary: string };
 }
 
-const ACCOUNT_ID = matching(/^\d{12}$/, 'a string of 12 digits', '111122223333');
-const REGION = matching(/^[a-z]{2,4}(?:-[a-z]+)+-\d$/, 'an AWS region', 'eu-central-1');
-const ISSUER = matching(
-  /^https:\/\/[a-z0-9.-]+(?:\/[\w.-]+)*$/,
-  "the cluster's OIDC issuer URL, with no slash at the end",
-  'https://oidc.eks.eu-central-1.amazonaws.com/id/0123456789ABCDEF0123456789ABCDEF',
-);
+const ISSUER = issuerUrl('https://oidc.eks.eu-central-1.amazonaws.com/id/0123456789ABCDEF0123456789ABCDEF');
 const EKS_NAME = matching(/^[0-9A-Za-z][\w-]{0,99}$/, "the cluster's name in EKS", 'prod-eu-1');
 const PROPS = ['accountId', 'region', 'oidcIssuer', 'credentials', 'eksName', 'existingIdentity'];
-
-function partitionOf(region: string): string {
-  if (region.startsWith('cn-')) return 'aws-cn';
-  return region.startsWith('us-gov-') ? 'aws-us-gov' : 'aws';
-}
 
 /** `iam` is the start of the account's ARNs. */
 function existingIdentity(cluster: Cluster, given: unknown, iam: string): EksClusterProps['existingIdentity'] {
@@ -81,39 +70,35 @@ export class EksCluster extends Cluster {
     const source = checkProp(this, 'credentials', props.credentials ?? 'IRSA', oneOf(['IRSA', 'PodIdentity']));
     const eksName = checkOptionalProp(this, 'eksName', props.eksName, EKS_NAME) ?? this.name;
 
-    const partition = partitionOf(region);
-    const iam = `arn:${partition}:iam::${account}`;
-    const oidcProvider = issuer.slice('https://'.length);
+    const iam = iamIn(account, region);
     const existing = existingIdentity(this, props.existingIdentity, iam);
     const roleArn = existing?.roleArn ?? `${iam}:role/${controllerName(this.name, 64)}`;
     const roleName = roleArn.slice(roleArn.lastIndexOf('/') + 1);
     const boundaryName = `${roleName}-boundary`;
     const workload = providerWorkload(this.name, 'aws');
-    const facts: AwsFacts = {
-      account,
-      region,
-      partition,
-      issuer,
-      oidcProvider,
-      oidcProviderArn: `${iam}:oidc-provider/${oidcProvider}`,
-      namePrefix: `xp-${mintedPrefix(this.name)}`,
-      permissionsBoundary: existing?.permissionsBoundary ?? `${iam}:policy/${boundaryName}`,
+    const permissionsBoundary = existing?.permissionsBoundary ?? `${iam}:policy/${boundaryName}`;
+    const common = awsAccount(this.name, { account, region, issuer, permissionsBoundary }, roleName);
+    const controller = {
+      owner: this,
+      cluster: this.name,
+      facts: common.facts,
+      workload,
+      roleName,
+      roleArn,
+      boundaryName,
     };
-    const controller = { cluster: this, facts, workload, roleName, roleArn, boundaryName, source, eksName };
 
     this.useAccount({
-      cloud: aws,
-      facts,
+      ...common,
       workload,
-      exclusive: [
-        `the IAM role ${roleName.toLowerCase()} in the account ${account}`,
-        `the prefix ${facts.namePrefix} in the account ${account}`,
-      ],
-      terraform: existing ? undefined : (readDemand) => awsModule(controller, readDemand),
+      issuer,
+      principal: roleArn,
+      credentials: source,
+      terraform: existing
+        ? undefined
+        : (readDemand) => awsModule(controller, ownEntry(controller, source, eksName), readDemand),
       serviceAccountAnnotations: source === 'IRSA' ? { 'eks.amazonaws.com/role-arn': roleArn } : undefined,
       addConfig: (chart, name) => new ClusterProviderConfig(chart, name, { spec: { credentials: { source } } }),
-      addProbe: (chart, probeId, metadata) =>
-        new Role(chart, probeId, { metadata, lifecycle: 'observe', externalName: roleName, forProvider: {} }),
     });
   }
 }

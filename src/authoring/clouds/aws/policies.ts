@@ -62,7 +62,7 @@ function nameIndex(uses: readonly Use[]): Map<string, string[]> {
 
 /** The names that a chart's own resource acts on, where the code tells them. */
 function namesOf(use: Use, { on, parent }: AwsKind, index: ReadonlyMap<string, string[]>): string[] | undefined {
-  if (!use.object) return undefined;
+  if (!use.object) return use.adopted && (parent && AWS_KINDS[use.adopted.kind]?.on === on ? [use.adopted.name] : []);
   if (!parent) return ownNames(use);
   const name = settingOf(use, parent);
   if (name !== undefined) return index.get(`${on}=${name}`) ?? [name];
@@ -71,7 +71,7 @@ function namesOf(use: Use, { on, parent }: AwsKind, index: ReadonlyMap<string, s
 
 function warnIfUnbounded(use: Use, { permissionsBoundary }: AwsFacts): void {
   const isPrincipal = use.kind === 'Role.iam' || use.kind === 'User.iam';
-  if (!isPrincipal || !use.object || !use.verbs.includes('write')) return;
+  if (!isPrincipal || !use.object || use.adopted || !use.verbs.includes('write')) return;
   if (settingOf(use, 'permissionsBoundary') === permissionsBoundary) return;
   warn(
     use,
@@ -167,7 +167,23 @@ export function controllerPolicy({ uses, controller }: AwsDemand, facts: AwsFact
   return policyOf([...allowing([...derived, ...controller]), ...guards(facts, roleArn)]);
 }
 
+/** What may be granted on the buckets that the cluster mints may be granted on one that took the place of such. */
+function onAdopted(grant: AwsStatement, uses: readonly Use[], facts: AwsFacts): AwsStatement {
+  const minted = arnOf(facts, 'bucket', `${facts.namePrefix}*`);
+  const suffixes = [
+    ...(grant.resources.includes(minted) ? ['', '/*'] : []),
+    ...(grant.resources.includes(`${minted}/*`) ? ['/*'] : []),
+  ];
+  const more = uses.flatMap(({ kind, object, adopted, verbs }) =>
+    kind === 'Bucket.s3' && object && adopted && verbs.includes('write') && EXACT_NAME.test(adopted.name)
+      ? suffixes.map((suffix) => arnOf(facts, 'bucket', adopted.name + suffix))
+      : [],
+  );
+  return { ...grant, resources: [...grant.resources, ...more] };
+}
+
 /** With nothing to grant it holds only denials, and so allows nothing. */
-export function boundaryPolicy({ grants }: AwsDemand, facts: AwsFacts, roleArn: string): Attributes {
-  return policyOf([...allowing(grants), ...guards(facts, roleArn)]);
+export function boundaryPolicy({ grants, uses }: AwsDemand, facts: AwsFacts, roleArn: string): Attributes {
+  const adopted = uses.filter((use) => use.adopted);
+  return policyOf([...allowing(grants.map((grant) => onAdopted(grant, adopted, facts))), ...guards(facts, roleArn)]);
 }

@@ -8,23 +8,34 @@ import type { AwsFacts } from './cloud';
 import { AWS_NEEDS, boundaryPolicy, controllerPolicy, policyOf } from './policies';
 
 export interface AwsController {
-  readonly cluster: IConstruct & { readonly name: string };
+  /** Where mistakes are reported. */
+  readonly owner: IConstruct;
+  readonly cluster: string;
   readonly facts: AwsFacts;
   readonly workload: Workload;
   readonly roleName: string;
   readonly roleArn: string;
   readonly boundaryName: string;
-  readonly source: 'IRSA' | 'PodIdentity';
-  readonly eksName: string;
 }
+
+/** How the providers come to have the role. */
+export interface Entry {
+  readonly trust: Attributes;
+  readonly link: Block;
+  readonly variables?: TerraformModule['variables'];
+  /** The subject of "… is in the account". */
+  readonly subject: string;
+}
+
+export const STS_AUDIENCE = 'sts.amazonaws.com';
 
 /** IAM's limits in characters, which cannot be raised: a role's inline policies, and a managed policy. */
 const LIMITS = { controller: 10_240, grants: 6_144 };
 
-function encoded({ cluster }: AwsController, part: keyof typeof LIMITS, policy: Attributes): Value {
+function encoded({ owner }: AwsController, part: keyof typeof LIMITS, policy: Attributes): Value {
   const size = JSON.stringify(policy).length;
   if (size > LIMITS[part]) {
-    addFinding(cluster, {
+    addFinding(owner, {
       rule: 'identity/policy-too-large',
       message: `The ${part === 'grants' ? 'permissions boundary' : "controller's policy"} has ${size} characters, and IAM takes at most ${LIMITS[part]}.`,
       fix:
@@ -36,20 +47,18 @@ function encoded({ cluster }: AwsController, part: keyof typeof LIMITS, policy: 
   return call('jsonencode', policy);
 }
 
-function trustOf({ facts, workload, source, eksName }: AwsController): Attributes {
-  if (source === 'IRSA') {
-    return {
-      Effect: 'Allow',
-      Action: 'sts:AssumeRoleWithWebIdentity',
-      Principal: { Federated: code('data.aws_iam_openid_connect_provider.cluster.arn') },
-      Condition: {
-        StringEquals: {
-          [`${facts.oidcProvider}:aud`]: 'sts.amazonaws.com',
-          [`${facts.oidcProvider}:sub`]: workload.subject,
-        },
-      },
-    };
-  }
+function trustingTokens({ facts, workload }: AwsController, provider: Value): Attributes {
+  return {
+    Effect: 'Allow',
+    Action: 'sts:AssumeRoleWithWebIdentity',
+    Principal: { Federated: provider },
+    Condition: {
+      StringEquals: { [`${facts.oidcProvider}:aud`]: STS_AUDIENCE, [`${facts.oidcProvider}:sub`]: workload.subject },
+    },
+  };
+}
+
+function trustingPods({ facts, workload }: AwsController, eksName: string): Attributes {
   return {
     Effect: 'Allow',
     Action: ['sts:AssumeRole', 'sts:TagSession'],
@@ -65,42 +74,72 @@ function trustOf({ facts, workload, source, eksName }: AwsController): Attribute
   };
 }
 
-function linkToCluster({ cluster, facts, workload, source, eksName }: AwsController): Block {
+/** In the account that the EKS cluster is in. */
+export function ownEntry(controller: AwsController, source: 'IRSA' | 'PodIdentity', eksName: string): Entry {
+  const { cluster, facts, workload } = controller;
+  const subject = `The cluster ${cluster}`;
   if (source === 'IRSA') {
-    return commented(
+    const link = commented(
       'IAM would accept a trust policy for an OIDC provider that does not exist.',
       block(['data', 'aws_iam_openid_connect_provider', 'cluster'], { arn: facts.oidcProviderArn }),
     );
+    return {
+      subject,
+      link,
+      trust: trustingTokens(controller, code('data.aws_iam_openid_connect_provider.cluster.arn')),
+    };
   }
-  return block(['resource', 'aws_eks_pod_identity_association', 'controller'], {
+  const link = block(['resource', 'aws_eks_pod_identity_association', 'controller'], {
     region: facts.region,
     cluster_name: eksName,
     namespace: workload.namespace,
     service_account: workload.name,
     role_arn: code('aws_iam_role.controller.arn'),
-    tags: tagsOf(cluster.name),
+    tags: tagsOf(cluster),
   });
+  return { subject, link, trust: trustingPods(controller, eksName) };
 }
 
-export function awsModule(controller: AwsController, readDemand: DemandReader): TerraformModule {
+/** In any other account. Without `trust`, the role trusts the cluster's tokens. */
+export function furtherEntry(controller: AwsController, name: string, trust?: Attributes): Entry {
+  const { cluster, facts } = controller;
+  const provider = block(['resource', 'aws_iam_openid_connect_provider', 'cluster'], {
+    count: code('var.create_oidc_provider ? 1 : 0'),
+    url: facts.issuer,
+    client_id_list: [STS_AUDIENCE],
+    tags: tagsOf(cluster),
+  });
+  const description = "Set it to false if the account already has an OIDC provider for the cluster's issuer.";
+  return {
+    subject: `What the cluster ${cluster} calls ${name}`,
+    link: commented(
+      "A role can trust the cluster's ServiceAccounts only through a provider in its own account.",
+      provider,
+    ),
+    variables: { create_oidc_provider: { description, type: code('bool'), default: true } },
+    trust: trust ?? trustingTokens(controller, facts.oidcProviderArn),
+  };
+}
+
+export function awsModule(controller: AwsController, entry: Entry, readDemand: DemandReader): TerraformModule {
   const { cluster, facts, roleName, roleArn, boundaryName } = controller;
   const demand = readDemand(AWS_NEEDS);
-  const tags = tagsOf(cluster.name);
+  const tags = tagsOf(cluster);
   const inAccount = expecting(
     'data.aws_caller_identity.current.account_id',
     facts.account,
-    `The cluster ${cluster.name} is in the account ${facts.account}. Give this module an aws provider for that account.`,
+    `${entry.subject} is in the account ${facts.account}. Give this module an aws provider for that account.`,
   );
   const role = {
     name: roleName,
-    description: `The Crossplane providers of the cluster ${cluster.name}`,
+    description: `The Crossplane providers of the cluster ${cluster}`,
     permissions_boundary: code('var.controller_permissions_boundary'),
-    assume_role_policy: call('jsonencode', policyOf([trustOf(controller)])),
+    assume_role_policy: call('jsonencode', policyOf([entry.trust])),
     tags,
   };
   const boundary = {
     name: boundaryName,
-    description: `The most that a role or user minted by the cluster ${cluster.name} may do`,
+    description: `The most that a role or user minted by the cluster ${cluster} may do`,
     policy: encoded(controller, 'grants', boundaryPolicy(demand, facts, roleArn)),
     tags,
   };
@@ -112,11 +151,12 @@ export function awsModule(controller: AwsController, readDemand: DemandReader): 
         type: code('string'),
         default: code('null'),
       },
+      ...entry.variables,
       tags: TAGS_VARIABLE,
     },
     blocks: [
       block(['data', 'aws_caller_identity', 'current']),
-      linkToCluster(controller),
+      entry.link,
       block(['resource', 'aws_iam_role', 'controller'], role, inAccount),
       block(['resource', 'aws_iam_role_policy', 'controller'], {
         name: 'crossplane',

@@ -13,7 +13,7 @@ import { hasFields, isAbsentOr, isSome, isText, type NeedsShape } from '../read-
 import type { AzureFacts } from './cloud';
 
 const SCOPE = /^\/subscriptions\/[0-9a-f-]{36}(?:\/[^/*\s]+)*$/i;
-const IDENTITIES = 'Microsoft.ManagedIdentity/userAssignedIdentities';
+export const IDENTITIES = 'Microsoft.ManagedIdentity/userAssignedIdentities';
 
 export const AZURE_NEEDS: NeedsShape<AzureActions, AzureGrant> = {
   controller: {

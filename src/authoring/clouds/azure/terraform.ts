@@ -5,7 +5,7 @@ import { expecting, TAGS_VARIABLE, tagsOf, type TerraformModule } from '../../te
 import type { Workload } from '../controller-name';
 import type { DemandReader } from '../demand';
 import { sortedGroups, sortedSet } from '../lists';
-import { type Access, AZURE_NEEDS, azureAccess } from './access';
+import { type Access, AZURE_NEEDS, azureAccess, IDENTITIES } from './access';
 import type { AzureFacts } from './cloud';
 
 export interface AzureController {
@@ -17,7 +17,11 @@ export interface AzureController {
   readonly id: string;
   /** Absent until the module has been applied. */
   readonly clientId?: string;
+  /** The id of a further subscription. */
+  readonly further?: string;
 }
+
+export const TOKEN_AUDIENCE = 'api://AzureADTokenExchange';
 
 const CONTROLLER = 'azurerm_user_assigned_identity.controller';
 
@@ -79,12 +83,18 @@ function blocksFor(controller: AzureController, accesses: readonly [Access, ...A
   ];
 }
 
-function clientIdCheck({ cluster, clientId }: AzureController): Block {
+/** What has the `clientId` in the code. */
+function ownerOf({ cluster, further }: AzureController): string {
+  return further === undefined ? `cluster ${cluster}` : `account ${further} of the cluster ${cluster}`;
+}
+
+function clientIdCheck(controller: AzureController): Block {
+  const { clientId } = controller;
   const assertion = block(['assert'], {
     condition: call('contains', clientId ? [clientId.toLowerCase()] : [], code(`${CONTROLLER}.client_id`)),
     error_message: call(
       'format',
-      `Set the clientId of the cluster ${cluster} to '%s', and run crosswave synth.`,
+      `Set the clientId of the ${ownerOf(controller)} to '%s', and run crosswave synth.`,
       code(`${CONTROLLER}.client_id`),
     ),
   });
@@ -96,7 +106,9 @@ function clientIdCheck({ cluster, clientId }: AzureController): Block {
 
 export function azureModule(controller: AzureController, readDemand: DemandReader): TerraformModule {
   const { cluster, facts, workload, name } = controller;
-  const accesses = azureAccess(readDemand(AZURE_NEEDS), facts);
+  // For the probe, which a pending subscription does not have yet.
+  const readsItself = { scope: controller.id, actions: [`${IDENTITIES}/read`] };
+  const accesses = [...azureAccess(readDemand(AZURE_NEEDS), facts), readsItself];
   return {
     provider: { name: 'azurerm', version: '~> 4.74' },
     variables: { tags: TAGS_VARIABLE },
@@ -108,7 +120,7 @@ export function azureModule(controller: AzureController, readDemand: DemandReade
         expecting(
           'lower(data.azurerm_client_config.current.subscription_id)',
           facts.account.toLowerCase(),
-          `The cluster ${cluster} is in the subscription ${facts.account}. Give this module an azurerm provider for it.`,
+          `The ${ownerOf(controller)} is in the subscription ${facts.account}. Give this module an azurerm provider for it.`,
         ),
       ),
       block(['resource', 'azurerm_federated_identity_credential', 'controller'], {
@@ -116,13 +128,16 @@ export function azureModule(controller: AzureController, readDemand: DemandReade
         user_assigned_identity_id: code(`${CONTROLLER}.id`),
         issuer: facts.issuer,
         subject: workload.subject,
-        audience: ['api://AzureADTokenExchange'],
+        audience: [TOKEN_AUDIENCE],
       }),
       ...sortedGroups(accesses, ({ scope }) => scope.toLowerCase()).flatMap((group) => blocksFor(controller, group)),
       clientIdCheck(controller),
     ],
     outputs: {
-      client_id: { description: "The cluster's clientId.", value: code(`${CONTROLLER}.client_id`) },
+      client_id: {
+        description: `The ${controller.further === undefined ? 'cluster' : 'subscription'}'s clientId.`,
+        value: code(`${CONTROLLER}.client_id`),
+      },
       principal_id: { description: "The controller's principal.", value: code(`${CONTROLLER}.principal_id`) },
       identity_id: { description: "The controller's managed identity.", value: code(`${CONTROLLER}.id`) },
     },

@@ -1,18 +1,25 @@
 import type { Construct } from 'constructs';
-import { ServiceAccount } from '../../../../imports/cloudplatform.gcp.m.upbound.io';
 import { ClusterProviderConfig } from '../../../../imports/gcp.m.upbound.io';
 import { Cluster, type ClusterProps } from '../../platform/cluster';
-import { checkProp, matching } from '../../resource/props';
-import { controllerName, mintedPrefix, providerWorkload } from '../controller-name';
+import { checkOptionalProp, checkProp, matching } from '../../resource/props';
+import { providerWorkload } from '../controller-name';
 import { checkGroup } from '../read-needs';
-import { PROJECT_ID } from './access';
-import { gcp, type GcpFacts } from './cloud';
-import { DENY_EXCEPTION_FILE, denyException, gcpModule } from './terraform';
+import { issuerUrl } from '../sign-in';
+import { controllerEmail, EMAIL, gcpAccount, PROJECT, REGION } from './identity';
+import { DENY_EXCEPTION_FILE, denyException, gkeModule } from './terraform';
 
 export interface GkeClusterProps extends ClusterProps {
   /** The project's id, not its number or its display name. */
   readonly projectId: string;
   readonly region: string;
+
+  /**
+   * `https://container.googleapis.com/v1/projects/<project>/locations/<location>/clusters/<name>`, for an account in
+   * another cloud to trust.
+   *
+   * @default - the cluster reaches only GCP
+   */
+  readonly oidcIssuer?: string;
 
   /**
    * A service account that the controller already has.
@@ -22,50 +29,36 @@ export interface GkeClusterProps extends ClusterProps {
   readonly existingIdentity?: { readonly email: string };
 }
 
-const PROJECT = matching(
-  PROJECT_ID,
-  '6 to 30 lower-case letters, digits and dashes, starting with a letter',
-  'acme-dev',
-);
-const REGION = matching(/^[a-z]+-[a-z]+\d+$/, 'a GCP region', 'europe-west4');
-const EMAIL = /^([a-z][-a-z0-9]{4,28}[a-z0-9])@([a-z][-a-z0-9]{4,28}[a-z0-9])\.iam\.gserviceaccount\.com$/;
+const ISSUER = issuerUrl('https://container.googleapis.com/v1/projects/acme-dev/locations/europe-west4/clusters/dev');
 
 /** A GKE cluster, whose providers reach its project through Workload Identity. */
 export class GkeCluster extends Cluster {
   constructor(scope: Construct, id: string, props: GkeClusterProps) {
-    super(scope, id, props, ['projectId', 'region', 'existingIdentity']);
+    super(scope, id, props, ['projectId', 'region', 'oidcIssuer', 'existingIdentity']);
     const project = checkProp(this, 'projectId', props.projectId, PROJECT);
     const region = checkProp(this, 'region', props.region, REGION);
     const existing = checkGroup(this, 'existingIdentity', props.existingIdentity, ['email']);
 
-    const ours = `${controllerName(this.name, 30)}@${project}.iam.gserviceaccount.com`;
+    const ours = controllerEmail(this.name, project);
     const email = existing
       ? checkProp(this, 'existingIdentity.email', existing.email, matching(EMAIL, "a service account's email", ours))
       : ours;
-    const [, accountId = '', home] = EMAIL.exec(email) ?? [];
     const workload = providerWorkload(this.name, 'gcp');
-    const namePrefix = mintedPrefix(this.name);
-    const facts: GcpFacts = { account: project, region, workloadPool: `${project}.svc.id.goog`, namePrefix };
-    const controller = { cluster: this.name, facts, workload, accountId };
+    const place = { account: project, region, workloadPool: `${project}.svc.id.goog` };
+    const { accountId, ...common } = gcpAccount(this.name, place, email);
+    const controller = { cluster: this.name, facts: common.facts, workload, accountId };
 
     this.useAccount({
-      cloud: gcp,
-      facts,
+      ...common,
       workload,
-      exclusive: [`the service account ${email}`, `the prefix ${namePrefix} in the project ${project}`],
+      issuer: checkOptionalProp(this, 'oidcIssuer', props.oidcIssuer, ISSUER),
+      principal: email,
       texts: [[DENY_EXCEPTION_FILE, `${denyException(email)}\n`]],
-      terraform: existing ? undefined : (readDemand) => gcpModule(controller, readDemand),
+      terraform: existing ? undefined : (readDemand) => gkeModule(controller, readDemand),
       serviceAccountAnnotations: { 'iam.gke.io/gcp-service-account': email },
       addConfig: (chart, name) =>
         new ClusterProviderConfig(chart, name, {
           spec: { projectID: project, credentials: { source: 'InjectedIdentity' } },
-        }),
-      addProbe: (chart, probeId, metadata) =>
-        new ServiceAccount(chart, probeId, {
-          metadata,
-          lifecycle: 'observe',
-          externalName: accountId,
-          forProvider: home === project ? {} : { project: home },
         }),
     });
   }

@@ -1,5 +1,5 @@
 import { sha256 } from '../../../base/text';
-import { block, type Block, code, commented } from '../../terraform/hcl';
+import { block, type Block, code, commented, type Value } from '../../terraform/hcl';
 import type { TerraformModule } from '../../terraform/module';
 import type { Workload } from '../controller-name';
 import type { DemandReader } from '../demand';
@@ -103,11 +103,20 @@ function blocksFor(controller: GcpController, accesses: [Access, ...Access[]]): 
   });
 }
 
-export function gcpModule(controller: GcpController, readDemand: DemandReader): TerraformModule {
-  const { cluster, facts, workload, accountId } = controller;
+export function mayActAsController(id: string, role: string, member: Value): Block {
+  const binding = { service_account_id: code(`${CONTROLLER}.name`), role, member };
+  return block(['resource', 'google_service_account_iam_member', id], binding);
+}
+
+/** `trust` says who may act as the controller's service account. */
+export function gcpModule(
+  controller: GcpController,
+  trust: readonly Block[],
+  readDemand: DemandReader,
+): TerraformModule {
+  const { cluster, facts, accountId } = controller;
   const home = { project: facts.account, mintedBuckets: `${facts.namePrefix}*` };
   const accesses = gcpAccess(readDemand(GCP_NEEDS), home);
-  const dist = '${path.module}/../..';
   return {
     provider: { name: 'google', version: '~> 7.33' },
     variables: {},
@@ -117,14 +126,7 @@ export function gcpModule(controller: GcpController, readDemand: DemandReader): 
         account_id: accountId,
         display_name: `Crossplane on ${cluster}`,
       }),
-      commented(
-        "Every cluster of the project matches this member, so the ServiceAccount's name holds the cluster's.",
-        block(['resource', 'google_service_account_iam_member', 'workload_identity'], {
-          service_account_id: code(`${CONTROLLER}.name`),
-          role: 'roles/iam.workloadIdentityUser',
-          member: `serviceAccount:${facts.workloadPool}[${workload.namespace}/${workload.name}]`,
-        }),
-      ),
+      ...trust,
       ...sortedGroups(accesses, ({ purpose, project }) => `${purpose} ${project}`).flatMap((group) =>
         blocksFor(controller, group),
       ),
@@ -135,12 +137,23 @@ export function gcpModule(controller: GcpController, readDemand: DemandReader): 
         description: "The controller, as a deny rule's exception_principals takes it.",
         value: code(`"${denyException(`\${${CONTROLLER}.email}`)}"`),
       },
-      fleet_deny_exception_principals: {
-        description: 'The same for every GKE cluster whose folder is beside that of this one.',
-        value: code(
-          `[for name in fileset("${dist}", "*/${DENY_EXCEPTION_FILE}") : trimspace(file("${dist}/\${name}"))]`,
-        ),
-      },
     },
   };
+}
+
+/** For the project that a GKE cluster is in. */
+export function gkeModule(controller: GcpController, readDemand: DemandReader): TerraformModule {
+  const { facts, workload } = controller;
+  const member = `serviceAccount:${facts.workloadPool}[${workload.namespace}/${workload.name}]`;
+  const trust = commented(
+    "Every cluster of the project matches this member, so the ServiceAccount's name holds the cluster's.",
+    mayActAsController('workload_identity', 'roles/iam.workloadIdentityUser', member),
+  );
+  const module = gcpModule(controller, [trust], readDemand);
+  const dist = '${path.module}/../..';
+  const fleet = {
+    description: 'The same for every GKE cluster whose folder is beside that of this one.',
+    value: code(`[for name in fileset("${dist}", "*/${DENY_EXCEPTION_FILE}") : trimspace(file("${dist}/\${name}"))]`),
+  };
+  return { ...module, outputs: { ...module.outputs, fleet_deny_exception_principals: fleet } };
 }

@@ -1,13 +1,16 @@
 import { posix } from 'node:path';
-import { Application, type ApplicationSpec, AppProject } from '../../../../imports/argoproj.io';
+import { Application, type ApplicationSpec, AppProject, type AppProjectSpec } from '../../../../imports/argoproj.io';
+import { RETIRING, TENANT } from '../../../base/crossplane/organisation';
 import { COMPARE_OPTIONS } from '../../../base/manifest/argocd';
 import { toYaml } from '../../../base/manifest/write-yaml';
 import { shorten } from '../../../base/names';
 import { GENERATED_HEADER } from '../../../synth/layout';
 import type { ClusterChart } from '../../platform/chart';
+import type { GitSource } from '../../platform/team-source';
+import type { Tenant } from '../../platform/tenant';
 import { type Delivery, type DeliveryPlan, inWave, NEVER_DELETE, type Unit } from '../delivery';
 import { healthKeys, MANAGED_BY } from './health';
-import { IN_CLUSTER, projectSpec } from './projects';
+import { IN_CLUSTER, projectSpec, teamProjectSpec } from './projects';
 
 const SYNC_OPTIONS = [
   'ServerSideApply=true',
@@ -33,29 +36,65 @@ function sourcesOf({ chart, helm }: Unit): Pick<ApplicationSpec, 'source' | 'sou
   return { sources: [{ repoURL: helm.repoUrl, chart: helm.chart, targetRevision: helm.version, helm: release }, git] };
 }
 
-function addApplication(scope: ClusterChart, unit: Unit, plan: DeliveryPlan): void {
-  const { cluster } = plan;
+/** What an Application deploys, and what its project allows. */
+interface Content {
+  readonly sources: Pick<ApplicationSpec, 'source' | 'sources'>;
+  readonly project: AppProjectSpec;
+  readonly syncOptions: readonly string[];
+  readonly labels: Readonly<Record<string, string>>;
+}
+
+function ofChart(unit: Unit, plan: DeliveryPlan): Content {
+  const { tenant } = unit;
+  return {
+    sources: sourcesOf(unit),
+    project: projectSpec(unit, plan.managedKinds),
+    syncOptions: SYNC_OPTIONS,
+    // The root heeds only what has our label, so it stays Healthy when a retiring tenant's folder goes.
+    labels: tenant?.retiring ? { [TENANT]: tenant.name } : MANAGED_BY,
+  };
+}
+
+/** Without our label, so that a team's bad commit does not hold up the platform. */
+function ofTeam(tenant: Tenant, { repoUrl, revision, path }: Required<GitSource>, unit: Unit): Content {
+  // A team's repository has JSON that is no manifest, and Argo CD would stop at that.
+  const directory = { recurse: true, include: '{*.yaml,*.yml}' };
+  return {
+    sources: { source: { repoURL: repoUrl, targetRevision: revision, path, directory } },
+    project: teamProjectSpec(repoUrl, tenant.name, unit.claimKinds ?? []),
+    // The namespace, and any claim in the platform's code, are the other Application's.
+    syncOptions: [...SYNC_OPTIONS.filter((option) => option !== 'CreateNamespace=true'), 'FailOnSharedResource=true'],
+    labels: { [TENANT]: tenant.name },
+  };
+}
+
+function addApplication(scope: ClusterChart, unit: Unit, content: Content): void {
+  const { cluster } = scope;
   // No part holds a dot, so no two names can be equal. Argo CD may use the name as a label's value.
   const name = shorten([cluster.platform.name, cluster.name, unit.name].filter(Boolean).join('.'), 63);
   const prune = unit.chart.place.prune ?? false;
+  const isRetiring = unit.tenant?.retiring ?? false;
+  const labels = { ...content.labels, ...(isRetiring && { [RETIRING]: 'true' }) };
+  // Pruning a retired tenant's Application deletes nothing else, since all that it deployed has Delete=false.
+  const protection = isRetiring ? {} : NEVER_DELETE;
 
   new AppProject(scope, `${name}-project`, {
-    metadata: { name, labels: MANAGED_BY, annotations: { ...inWave(-1), ...NEVER_DELETE } },
-    spec: projectSpec(unit, plan.managedKinds),
+    metadata: { name, labels, annotations: { ...inWave(-1), ...protection } },
+    spec: content.project,
   });
   new Application(scope, name, {
     metadata: {
-      labels: MANAGED_BY,
-      annotations: { ...inWave(unit.wave), ...NEVER_DELETE, [COMPARE_OPTIONS]: 'ServerSideDiff=true' },
+      labels,
+      annotations: { ...inWave(unit.wave), ...protection, [COMPARE_OPTIONS]: 'ServerSideDiff=true' },
     },
     spec: {
       project: name,
-      ...sourcesOf(unit),
+      ...content.sources,
       destination: { server: IN_CLUSTER, namespace: unit.chart.place.namespace },
       syncPolicy: {
         // Without allowEmpty, a chart's last object would never be pruned.
         automated: { prune, selfHeal: true, ...(prune && { allowEmpty: true }) },
-        syncOptions: SYNC_OPTIONS,
+        syncOptions: content.syncOptions,
         retry: { limit: unit.helm ? HELM_RETRIES : -1, refresh: true, backoff: BACKOFF },
       },
     },
@@ -84,7 +123,13 @@ function healthFiles({ cluster, managedKinds, compositeKinds }: DeliveryPlan): M
 /** A root Application over one child for each unit, and the health checks that make their waves wait. */
 export const argoCd: Delivery = (plan) => {
   const { apps, bootstrap } = plan.cluster;
-  for (const unit of plan.units) addApplication(apps, unit, plan);
-  addApplication(bootstrap, { chart: apps, name: '', wave: 0 }, plan);
+  for (const unit of plan.units) {
+    addApplication(apps, unit, ofChart(unit, plan));
+    const { tenant } = unit;
+    if (!tenant?.source) continue;
+    addApplication(apps, { ...unit, name: `claims.${tenant.name}` }, ofTeam(tenant, tenant.source, unit));
+  }
+  const root = { chart: apps, name: '', wave: 0 };
+  addApplication(bootstrap, root, ofChart(root, plan));
   return healthFiles(plan);
 };

@@ -23,6 +23,17 @@ function distinct(entries: readonly Allowed[]): Allowed[] {
   return [...byKey].sort(([a], [b]) => compareText(a, b)).map(([, entry]) => entry);
 }
 
+/** What a team's own repository may deploy: the offered claims, in its namespace. */
+export function teamProjectSpec(repoUrl: string, namespace: string, claimKinds: readonly TypeName[]): AppProjectSpec {
+  return {
+    sourceRepos: [repoUrl],
+    destinations: [{ server: IN_CLUSTER, namespace }],
+    ...(claimKinds.length > 0
+      ? { namespaceResourceWhitelist: distinct(claimKinds.map(allowed)) }
+      : { namespaceResourceBlacklist: ANYTHING }),
+  };
+}
+
 /** What a chart's AppProject allows: the kinds and namespaces that the chart holds, and no more. */
 export function projectSpec(unit: Omit<Unit, 'wave' | 'name'>, managedKinds: readonly TypeName[]): AppProjectSpec {
   const { chart, helm, claimKinds } = unit;
