@@ -109,7 +109,7 @@ project.package.addField('exports', {
 });
 project.package.addField('peerDependenciesMeta', { projen: { optional: true } }); // for crosswave/projen alone
 project.package.addField('files', ['lib', '!lib/*.tsbuildinfo']);
-project.package.setScript('prepare', 'tsc --build'); // builds on install from git
+project.package.setScript('prepare', 'tsc --build --noCheck'); // builds on install from git; `typecheck` checks
 project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
 project.gitignore.removePatterns('/dist/'); // the pilot's output is committed
 project.gitignore.addPatterns('/artifacts/');

@@ -25,6 +25,7 @@ const env = {
   NO_COLOR: '1',
   npm_config_audit: 'false',
   npm_config_fund: 'false',
+  npm_config_update_notifier: 'false',
   npm_config_prefer_offline: 'true',
   npm_config_yes: 'false', // npx must not fetch what is not installed
 };
@@ -43,18 +44,23 @@ function emptyFolder(name: string) {
 
 const COMMIT = 'git add . && git -c user.name=test -c user.email=test@example.com commit --quiet --message change';
 
-/** Takes the claim's access away, and expects each of the workflow's commands to notice. */
+/** The project's own programs, without the time that npx takes to start. */
+const BIN = 'node_modules/.bin';
+
+function changePlatform(project: string, from: string, to: string) {
+  const code = readFileSync(join(project, 'apps/platform.ts'), 'utf8');
+  writeFiles(project, { 'apps/platform.ts': code.replace(from, to) });
+}
+
+/** Runs each of the workflow's commands. Then it takes the claim's access away, which the plan must notice. */
 async function expectWorkingProject(project: string) {
   expect(await run(project, 'npx projen synth')).toContain('is up to date');
-  expect(await run(project, 'npx crosswave check')).toContain('0 errors, 0 warnings');
-  expect(await run(project, 'npx projen test')).toMatch(/Tests +4 passed/);
+  expect(await run(project, `${BIN}/crosswave check`)).toContain('0 errors, 0 warnings');
+  expect(await run(project, `${BIN}/projen test`)).toMatch(/Tests +4 passed/);
   await run(project, COMMIT);
 
-  const code = readFileSync(join(project, 'apps/platform.ts'), 'utf8');
-  writeFiles(project, { 'apps/platform.ts': code.replace("access: ['write-metrics']", 'access: []') });
-  expect(await run(project, 'npx vitest run', 1)).toContain('mismatched');
-  expect(await run(project, 'npx projen synth --check', 1)).toContain('is stale');
-  await run(project, `npx crosswave synth && ${COMMIT}`);
+  changePlatform(project, "access: ['write-metrics']", 'access: []');
+  await run(project, `${BIN}/crosswave synth && ${COMMIT}`);
 
   const plan = /run: (npx projen plan.*)/.exec(
     readFileSync(join(project, '.github/workflows/platform.yml'), 'utf8'),
@@ -71,7 +77,7 @@ describe.concurrent('from npm pack', () => {
   beforeAll(async () => {
     await run(ROOT, `npm pack --pack-destination '${scratch}'`);
     await run(host, 'npm install ../crosswave-*.tgz && rm ../crosswave-*.tgz');
-    await run(host, 'npx crosswave init ../packed --yes');
+    await run(host, `${BIN}/crosswave init ../packed --yes`);
   });
 
   test.sequential('init needs no projen, and makes a project that works', async () => {
@@ -79,9 +85,17 @@ describe.concurrent('from npm pack', () => {
     await expectWorkingProject(project);
   });
 
+  test.sequential('its snapshot and `synth --check` notice a change', async ({ onTestFinished }) => {
+    onTestFinished(async () => void (await run(project, 'git checkout --quiet -- apps')));
+    changePlatform(project, "'canary'", "'other'");
+
+    expect(await run(project, `${BIN}/vitest run -t 'matches its snapshot'`, 1)).toContain('mismatched');
+    expect(await run(project, `${BIN}/projen synth --check`, 1)).toContain('is stale');
+  });
+
   test.sequential('the workflow passes actionlint, and the lock file and the generated files are settled', async () => {
     await run(project, `'${ACTIONLINT}/actionlint' && npm ci --dry-run --ignore-scripts`);
-    await run(project, 'npx tsx .projenrc.ts && git diff --exit-code');
+    await run(project, `${BIN}/tsx .projenrc.ts && git diff --exit-code`);
   });
 
   test.sequential(
@@ -103,7 +117,7 @@ describe.concurrent('from npm pack', () => {
       });
       onTestFinished(() => rmSync(join(project, 'apps/misuse.ts')));
 
-      const report = await run(project, 'npx projen lint', 1);
+      const report = await run(project, `${BIN}/projen lint`, 1);
 
       const problems = [...report.matchAll(/^ +(\d+):\d+ +(?:error|warning) .* (\S+)$/gm)].map(
         ([, line, rule]) => `${line} ${rule}`,
@@ -126,14 +140,14 @@ describe.concurrent('from npm pack', () => {
         'entries/all.cts': source,
         'entries/all.mts': source,
         'entries/tsconfig.json': JSON.stringify({
-          compilerOptions: { strict: true, skipLibCheck: false, noEmit: true, module: 'node16', types: ['node'] },
+          compilerOptions: { strict: true, skipDefaultLibCheck: true, noEmit: true, module: 'node16', lib: ['es2023'], types: ['node'] },
         }),
         'entries/names.cjs': `for (const entry of ${JSON.stringify(entries)}) import(entry).then((imported) => {
         for (const name of Object.keys(require(entry))) require('node:assert').equal(imported[name], require(entry)[name], name);
       });`,
       });
 
-      await run(project, 'npx tsc --project entries && node entries/names.cjs');
+      await run(project, `${BIN}/tsc --project entries && node entries/names.cjs`);
     },
   );
 
@@ -155,12 +169,12 @@ describe.concurrent('from npm pack', () => {
         'esm/package.json': '{ "type": "module" }',
       });
 
-      for (const format of ['cjs', 'esm']) await run(join(host, format), '../node_modules/.bin/crosswave synth');
+      for (const format of ['cjs', 'esm']) await run(join(host, format), `../${BIN}/crosswave synth`);
 
       const output = readFiles(join(host, 'esm/dist'));
       expect(output).toEqual(readFiles(join(host, 'cjs/dist')));
       expect(Object.keys(output).filter((path) => path.includes('tenants/team/configmap_'))).toHaveLength(2);
-      expect(await run(join(host, 'esm'), '../node_modules/.bin/crosswave synth --app apps/bad.ts', 2)).toMatch(
+      expect(await run(join(host, 'esm'), `../${BIN}/crosswave synth --app apps/bad.ts`, 2)).toMatch(
         /^error: apps\/bad\.ts:8: There is already a Construct/,
       );
     },
@@ -190,7 +204,7 @@ test.concurrent('from a Git URL, init makes a project that depends on that commi
   const project = emptyFolder('cloned');
   await run(project, `npm install --prefix . '${url}'`);
 
-  await run(project, 'npx crosswave init --yes --cloud gcp');
+  await run(project, `${BIN}/crosswave init --yes --cloud gcp`);
 
   const { dependencies } = JSON.parse(readFileSync(join(project, 'package.json'), 'utf8'));
   expect(dependencies.crosswave).toBe(`${url}#${commit.trim()}`);
