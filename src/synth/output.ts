@@ -35,6 +35,7 @@ export interface PlatformSource {
 
 export interface ClusterSource {
   readonly name: string;
+  readonly node: { readonly path: string };
   /** Called only for the clusters that are asked for. Undefined for one that is disabled. */
   output(): ClusterOutput | undefined;
 }

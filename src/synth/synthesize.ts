@@ -94,6 +94,7 @@ export function synthesize(platform: PlatformSource, request: SynthRequest): Syn
   const selected = select(platform, request.clusters);
   const findings = [...platform.findings];
   const folders = new Map<string, Map<string, string>>();
+  const paths = new Map<string, string>();
   const check = new OutputCheck(platform.schemas, platform.rules);
 
   for (const [index, cluster] of selected.entries()) {
@@ -104,12 +105,13 @@ export function synthesize(platform: PlatformSource, request: SynthRequest): Syn
       check.add(cluster.name, { objects, files });
       for (const finding of found) findings.push({ ...finding, cluster: cluster.name });
       folders.set(cluster.name, files);
+      paths.set(cluster.name, cluster.node.path);
     }
     request.onProgress?.(index + 1, selected.length);
   }
   findings.push(...check.findings(findings));
   const clusters = [...folders.keys()];
-  if (hasErrors(findings)) throw new FindingsError(mergeFindings(findings, clusters.length));
+  if (hasErrors(findings)) throw new FindingsError(mergeFindings(findings, paths));
 
   for (const name of writtenClusters(platform.name, outdir)) {
     if (!folders.has(name) && (request.clusters?.includes(name) ?? true)) folders.set(name, new Map());
@@ -118,5 +120,5 @@ export function synthesize(platform: PlatformSource, request: SynthRequest): Syn
   const conflicts = plans.flatMap((plan) => plan.conflicts);
   if (conflicts.length > 0) throw new FindingsError(conflicts);
   if (!request.check) applyPlans(plans);
-  return { outdir, clusters, changes: plans.flatMap(changesOf), findings: mergeFindings(findings, clusters.length) };
+  return { outdir, clusters, changes: plans.flatMap(changesOf), findings: mergeFindings(findings, paths) };
 }

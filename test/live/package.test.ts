@@ -140,7 +140,14 @@ describe.concurrent('from npm pack', () => {
         'entries/all.cts': source,
         'entries/all.mts': source,
         'entries/tsconfig.json': JSON.stringify({
-          compilerOptions: { strict: true, skipDefaultLibCheck: true, noEmit: true, module: 'node16', lib: ['es2023'], types: ['node'] },
+          compilerOptions: {
+            strict: true,
+            skipDefaultLibCheck: true,
+            noEmit: true,
+            module: 'node16',
+            lib: ['es2023'],
+            types: ['node'],
+          },
         }),
         'entries/names.cjs': `for (const entry of ${JSON.stringify(entries)}) import(entry).then((imported) => {
         for (const name of Object.keys(require(entry))) require('node:assert').equal(imported[name], require(entry)[name], name);

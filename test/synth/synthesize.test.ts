@@ -111,6 +111,7 @@ describe('bad input', () => {
       'east~2 cluster/duplicate',
     ]);
     expect(errors.find(({ rule }) => rule === 'schema/duplicate-object')?.message).toContain('team-a/first');
+    expect(errors.find(({ path }) => path === 'Bad_Name')?.message).toBe('The id is "Bad_Name".');
     for (const { fix, file } of errors)
       expect([fix, file]).toEqual([expect.stringMatching(/\w/), expect.stringMatching(/^test\//)]);
     const outdir = join(tempFolder(), 'dist');
