@@ -145,8 +145,8 @@ async function installBase() {
   await rig.commit(join(folder, 'base'));
   await rig.api.apply(ROOT);
   for (const object of BY_HAND) await waitFor(`${object.kind} to be served`, () => rig.api.apply(object));
-  const { create: _, ...existing } = EXPECTED;
-  const all = [...Object.values(existing).flat(), ...UNCHANGED, ...RETAINED, 'hidden-data'];
+  const existing = Object.values({ ...EXPECTED, create: [] }).flat();
+  const all = [...existing, ...UNCHANGED, ...RETAINED, 'hidden-data'];
   await untilNone('the base to reach the cloud', () => all.filter((name) => !inCloud().includes(name)));
 }
 
