@@ -67,6 +67,7 @@ async function expectWorkingProject(project: string) {
   )![1];
   await run(project, `GITHUB_STEP_SUMMARY=../summary.md; ${plan}`, 1);
   expect(readFileSync(join(project, 'plan.md'), 'utf8')).toMatch(/^<!-- crosswave plan -->[^]*destroy/i);
+  await run(project, 'git reset --quiet --hard HEAD^');
 }
 
 // The two ways to install run side by side. The tests of the first share one project, so they take turns.
