@@ -11,7 +11,12 @@ import { readFiles, ROOT, writeFiles } from '../support/files';
 
 const ACTIONLINT = join(process.env.CROSSWAVE_TOOLS ?? join(homedir(), '.cache/crosswave-tools'), 'actionlint/bin');
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'crosswave-package-')));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+/** Process groups. After a time-out npm would go on without the test. */
+const running = new Set<number>();
+afterAll(() => {
+  for (const group of running) process.kill(-group);
+  rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+});
 
 // Nothing of this checkout, or of the run that started the test, may be found by accident.
 const env = {
@@ -31,7 +36,14 @@ const env = {
 };
 
 async function run(cwd: string, command: string, expectedCode = 0) {
-  const child = spawn('bash', ['-o', 'pipefail', '-c', command], { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn('bash', ['-o', 'pipefail', '-c', command], {
+    cwd,
+    env,
+    stdio: ['ignore', 'pipe', 'pipe'],
+    detached: true,
+  });
+  running.add(child.pid!);
+  child.on('exit', () => running.delete(child.pid!));
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
   expect(code, `${command}\n${stdout}${stderr}`).toBe(expectedCode);
   return stdout + stderr;

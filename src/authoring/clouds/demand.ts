@@ -21,6 +21,8 @@ export interface Use {
   /** Absent for what is composed, since each claim gives other names. */
   readonly object?: KubeObject;
   readonly source: UsedKind;
+  /** Whether a chart holds it or the cluster activates it, so that no API can declare what it needs. */
+  readonly isOwn?: boolean;
   /** For what a claim adopts, and for what it composes on that: the adopted resource. */
   readonly adopted?: { readonly kind: string; readonly name: string };
   /** Whether a declaration lists its kind. */
@@ -120,7 +122,7 @@ export function demandOf(cluster: Cluster, pin: Pin, derivation: Derivation): De
       uses: [
         ...derivation.managedKinds
           .filter((used) => isHere(used) && !composed.has(used) && (used.config ?? PINNED_CONFIG) === config)
-          .map((used) => useOf(used, own, objectOf(used.usedBy))),
+          .map((used) => ({ ...useOf(used, own, objectOf(used.usedBy)), isOwn: true })),
         ...apis.flatMap((api) => api.composes.filter(isHere).map((used) => useOf(used, [...api.declared, ...own]))),
         ...adoptions.flatMap((one) => adoptedUses(one, own)).filter(({ source }) => isHere(source)),
       ],
@@ -149,7 +151,7 @@ export function warn({ source }: Use, rule: string, message: string, fix: string
 }
 
 function declaration(use: Use, fields: string): string {
-  const isOwn = use.adopted ?? (use.source.usedBy instanceof ApiObject && use.object);
+  const isOwn = use.adopted ?? use.isOwn;
   const receiver = isOwn ? ((use.source.config ?? PINNED_CONFIG) === PINNED_CONFIG ? 'cluster' : 'account') : 'api';
   return `\`${receiver}.needs({ ${cloudOfGroup(groupOf(use.source))}: { ${fields} } })\``;
 }

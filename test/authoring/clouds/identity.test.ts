@@ -216,6 +216,12 @@ describe('a new AKS cluster', () => {
 describe('declarations', () => {
   const run = { actions: ['ec2:RunInstances'], resources: ['*'] };
 
+  test('a kind that is activated by hand is for the cluster to declare', () => {
+    const cluster = eks(newPlatform(), 'a');
+    cluster.activate(Instance);
+    expect(findingsOf(cluster.platform)).toMatchObject([{ fix: expect.stringContaining('`cluster.needs(') }]);
+  });
+
   test('a kind that nobody knows is one warning at its API, and gets nothing', () => {
     const platform = newPlatform();
     const cluster = eks(platform, 'a');
