@@ -16,9 +16,9 @@ function asTheController(cluster: string) {
   const boundary = `permissions_boundary = module.${cluster}.permissions_boundary_arn`;
   const policy = (rest: string) =>
     `jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", ${rest} }] })`;
-  const read = `policy = ${policy('Action = "s3:GetObject", Resource = "*"')}`;
-  const trust = `assume_role_policy = ${policy(`Action = "sts:AssumeRole", Principal = { AWS = "${IAM}:root" }`)}`;
-  const [tags, bucket] = ['tags = { a = "b" }', 'bucket = aws_s3_bucket.it.id'];
+  const read = `policy = ${policy('Action = "s3:GetObject", Resource = "arn:aws:s3:::v${var.revision}/*"')}`;
+  const trust = `assume_role_policy = ${policy(`Sid = "v\${var.revision}", Action = "sts:AssumeRole", Principal = { AWS = "${IAM}:root" }`)}`;
+  const [tags, bucket] = ['tags = { "v${var.revision}" = "b" }', 'bucket = aws_s3_bucket.it.id'];
   const [role, user, arn] = [
     'role = aws_iam_role.it.name',
     'user = aws_iam_user.it.name',
@@ -27,16 +27,18 @@ function asTheController(cluster: string) {
   // moto drops these at creation.
   const forgotten = (fields: string) => `lifecycle { ignore_changes = [${fields}] }`;
   const resources = {
-    iam_role: [name, boundary, trust, tags],
+    iam_role: [name, boundary, trust, tags, 'description = var.revision', 'max_session_duration = 3600 * var.revision'],
     iam_role_policy: [name, role, read],
     iam_role_policy_attachment: [role, arn],
     iam_user: [name, boundary, tags, forgotten('permissions_boundary')],
     iam_policy: [name, read, tags],
     iam_user_policy_attachment: [user, arn],
-    iam_access_key: [user],
+    iam_access_key: [user, 'status = var.revision == 1 ? "Active" : "Inactive"'],
     s3_bucket: [name.replace('name', 'bucket'), tags, forgotten('tags, tags_all')],
     s3_bucket_public_access_block: [bucket, 'block_public_acls = true'],
     s3_bucket_ownership_controls: [bucket, 'rule { object_ownership = "BucketOwnerEnforced" }'],
+    s3_bucket_cors_configuration: [bucket, 'cors_rule {\nallowed_methods = ["GET"]\nallowed_origins = ["*"]\n}'],
+    s3_bucket_policy: [bucket, `policy = ${policy('Principal = "*", Action = "s3:GetObject", Resource = "${aws_s3_bucket.it.arn}/*"')}`],
     s3_bucket_versioning: [bucket, 'versioning_configuration { status = "Enabled" }'],
     s3_bucket_website_configuration: [bucket, 'index_document { suffix = "index.html" }'],
     s3_bucket_server_side_encryption_configuration: [
@@ -56,6 +58,7 @@ const SETTINGS: Record<string, string> = {
   cors: 'BucketCORS',
   encryption: 'EncryptionConfiguration',
   lifecycle: 'LifecycleConfiguration',
+  location: 'BucketLocation',
   logging: 'BucketLogging',
   'object-lock': 'BucketObjectLockConfiguration',
   ownershipControls: 'BucketOwnershipControls',
@@ -70,7 +73,7 @@ const SETTINGS: Record<string, string> = {
 
 function s3Action(method: string, setting?: string) {
   if (!setting) return { HEAD: 'ListBucket', PUT: 'CreateBucket', DELETE: 'DeleteBucket' }[method];
-  const verb = method === 'GET' ? 'Get' : method === 'DELETE' && setting === 'website' ? 'Delete' : 'Put';
+  const verb = method === 'GET' ? 'Get' : method === 'DELETE' && ['policy', 'website'].includes(setting) ? 'Delete' : 'Put';
   return verb + (SETTINGS[setting] ?? `(${setting})`);
 }
 
@@ -109,7 +112,7 @@ test('two clusters apply in one account, plan nothing more, allow what a provide
     'main.tf': awsProvider(gate.url, 'admin') + moduleCalls('dist', [ONE, TWO], 'tags = { team = "platform" }'),
     'controller.tf': awsProvider(gate.url, 'controller', 'controller') + asTheController(ONE),
     'elsewhere.tf': moduleCalls('dist', ['elsewhere'], 'count = var.wrong_account'),
-    'variables.tf': 'variable "wrong_account" {\n  default = 0\n}\n',
+    'variables.tf': 'variable "wrong_account" {\n  default = 0\n}\nvariable "revision" {\n  default = 1\n}\n',
   });
 
   await tofu('init');
@@ -136,11 +139,12 @@ test('two clusters apply in one account, plan nothing more, allow what a provide
   await expect(tofu('plan', '-var=wrong_account=1', '-target=module.elsewhere')).rejects.toThrow(
     'The cluster elsewhere is in the account 444455556666.',
   );
-  await tofu('destroy', '-auto-approve');
+  expect(await tofu('apply', '-auto-approve', '-refresh=false', '-var=revision=2')).toMatch(/0 added, 5 changed/);
+  await tofu('destroy', '-auto-approve', '-refresh=false', '-var=revision=2');
   expect(await namesInIam()).toEqual([]);
 
   const asked = new Set(gate.calls.filter(({ key }) => key === 'controller').flatMap(permissionFor));
-  expect(asked.size).toBeGreaterThan(40);
+  expect(asked.size).toBeGreaterThan(55);
   const [own, neighbours] = clusters.map((one) => ({ policy: mainOf(one)['aws_iam_role_policy.controller'].policy }));
   const context = { 'iam:PermissionsBoundary': clusters[0]!.facts.permissionsBoundary };
   for (const permission of asked) {

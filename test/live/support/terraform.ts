@@ -98,11 +98,12 @@ export async function openTofu(root: string, motoPort?: number) {
     ARM_USE_MSI: 'false',
     ARM_USE_CLI: 'false',
   };
+  const ending = new AbortController();
+  onTestFinished(() => ending.abort());
+  const options = { cwd: root, env, maxBuffer: 2 ** 26, signal: ending.signal };
   const tofu = async (...args: string[]) => {
     try {
-      return (
-        await promisify(execFile)(program('tofu'), args, { cwd: root, env, maxBuffer: 2 ** 26, timeout: 180_000 })
-      ).stdout;
+      return (await promisify(execFile)(program('tofu'), args, options)).stdout;
     } catch (error) {
       const { stdout, stderr } = error as { stdout: string; stderr: string };
       // eslint-disable-next-line preserve-caught-error -- it would print the whole plan
