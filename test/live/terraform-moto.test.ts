@@ -38,7 +38,10 @@ function asTheController(cluster: string) {
     s3_bucket_public_access_block: [bucket, 'block_public_acls = true'],
     s3_bucket_ownership_controls: [bucket, 'rule { object_ownership = "BucketOwnerEnforced" }'],
     s3_bucket_cors_configuration: [bucket, 'cors_rule {\nallowed_methods = ["GET"]\nallowed_origins = ["*"]\n}'],
-    s3_bucket_policy: [bucket, `policy = ${policy('Principal = "*", Action = "s3:GetObject", Resource = "${aws_s3_bucket.it.arn}/*"')}`],
+    s3_bucket_policy: [
+      bucket,
+      `policy = ${policy('Principal = "*", Action = "s3:GetObject", Resource = "${aws_s3_bucket.it.arn}/*"')}`,
+    ],
     s3_bucket_versioning: [bucket, 'versioning_configuration { status = "Enabled" }'],
     s3_bucket_website_configuration: [bucket, 'index_document { suffix = "index.html" }'],
     s3_bucket_server_side_encryption_configuration: [
@@ -73,7 +76,8 @@ const SETTINGS: Record<string, string> = {
 
 function s3Action(method: string, setting?: string) {
   if (!setting) return { HEAD: 'ListBucket', PUT: 'CreateBucket', DELETE: 'DeleteBucket' }[method];
-  const verb = method === 'GET' ? 'Get' : method === 'DELETE' && ['policy', 'website'].includes(setting) ? 'Delete' : 'Put';
+  const verb =
+    method === 'GET' ? 'Get' : method === 'DELETE' && ['policy', 'website'].includes(setting) ? 'Delete' : 'Put';
   return verb + (SETTINGS[setting] ?? `(${setting})`);
 }
 

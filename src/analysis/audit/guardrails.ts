@@ -1,3 +1,4 @@
+import { CROSSPLANE_NAMESPACE } from '../../base/crossplane/releases';
 import type { KubeObject } from '../../base/manifest/object';
 import { isDnsLabel } from '../../base/names';
 import { Admission, BINDING, POLICY } from '../admission/admission';
@@ -6,7 +7,7 @@ import { groupBy } from '../gitops/collections';
 import type { Inventory } from './inventory';
 import type { Mask, Rights } from './rights';
 import { VERBS } from './risks';
-import { isOneNamespace, type Scope } from './rules';
+import { covers, isOneNamespace, type Scope } from './rules';
 import type { Target } from './targets';
 import type { AuditGuardrail, AuditVerb } from './types';
 
@@ -31,7 +32,7 @@ function configNamesIn(policies: readonly KubeObject[]): string[] | undefined {
   const quoted = pinning.flatMap((text) =>
     Array.from(text.matchAll(/(?:'|\\")([\w-]+)(?='|\\")/g), ([, word = '']) => word),
   );
-  return pinning.length > 0 ? [...new Set(quoted.filter(isDnsLabel))].slice(0, CONFIG_NAMES) : undefined;
+  return pinning.length > 0 ? [...new Set(quoted.filter(isDnsLabel))] : undefined;
 }
 
 const complaintsIn = ({ denials, warnings, notChecked }: AdmissionResult): number =>
@@ -88,7 +89,7 @@ export class Guardrails {
     const namespace = isOneNamespace(scope) ? scope.namespace : SAMPLE;
     for (const { target, verb, mask } of this.samples) {
       if ((mask & wanted) === 0n) continue;
-      const result = this.admit({ target, verb, namespace, name }, user);
+      const result = this.admit({ target, verb, namespace, name }, scope, user);
       const said = { denies: result.denials, warns: result.warnings, unknown: result.notChecked };
       for (const given of ['denies', 'warns', 'unknown'] as const) {
         // Like the API server, give only the first complaint of a policy.
@@ -106,13 +107,20 @@ export class Guardrails {
   }
 
   /** A refusal that ends once the sample names the right provider config keeps nobody out. */
-  private admit(sample: Sample, user: AdmissionUser): AdmissionResult {
+  private admit(sample: Sample, scope: Scope, user: AdmissionUser): AdmissionResult {
     let best = this.admission.admit({ ...sampleRequest(sample), user });
-    const mayChoose = sample.target.category === 'managed' && sample.verb !== 'delete';
-    for (const config of mayChoose && this.configNames ? [...this.configNames, sample.namespace] : []) {
-      if (complaintsIn(best) === 0) break;
-      const result = this.admission.admit({ ...sampleRequest(sample, config), user });
-      if (complaintsIn(result) < complaintsIn(best)) best = result;
+    const { configNames } = this;
+    if (!configNames || sample.target.category !== 'managed' || sample.verb === 'delete') return best;
+    const words = new Set([...best.denials, ...best.warnings].flatMap(({ message }) => message.split(/[^\w-]+/)));
+    const likely = [...configNames.filter((name) => words.has(name)), ...configNames].slice(0, CONFIG_NAMES);
+    // Where configs go by namespace, a made-up one has none, and Crossplane's has all.
+    const isWide = !isOneNamespace(scope) && covers(scope, { namespace: CROSSPLANE_NAMESPACE });
+    for (const namespace of isWide ? [sample.namespace, CROSSPLANE_NAMESPACE] : [sample.namespace]) {
+      for (const config of new Set([...likely, namespace])) {
+        if (complaintsIn(best) === 0) return best;
+        const result = this.admission.admit({ ...sampleRequest({ ...sample, namespace }, config), user });
+        if (complaintsIn(result) < complaintsIn(best)) best = result;
+      }
     }
     return best;
   }

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
+import { AwsAccount, Tenant } from 'crosswave';
 import { describe, expect, test } from 'vitest';
 import { audit } from '../../../src/analysis/audit';
+import { guardedPlatform } from '../../authoring/guardrails/cases';
 import { ROOT, tempFolder } from '../../support/files';
 import {
   accessTo,
@@ -109,6 +111,20 @@ describe('a guardrail', () => {
       expect(accessTo(cluster, ann, { namespace: 'team' })).toMatchObject([{ guardrails: [] }]);
     },
   );
+
+  test('that pins each namespace to an account is not said to keep the platform out', () => {
+    const { cluster } = guardedPlatform({ platformUsers: ['ann', 'bob'] });
+    for (let index = 0; index < 10; index++) {
+      const account = new AwsAccount(cluster, `account-${index}`, { accountId: `44445555666${index}` });
+      new Tenant(cluster, `tenant-${index}`, { synthetic: true, account });
+    }
+    const mint = [rule(IAM, 'roles', 'create')];
+    const holders = [...holder('ann', mint), ...holder('bob', mint, 'tenant-9'), ...holder('eve', mint, 'tenant-9')];
+    const result = auditOf(...cluster.compositions.toJson(), ...holders);
+    const said = (name: string) =>
+      accessTo(result, user(name), { namespace: 'tenant-9' }).map(({ guardrails }) => guardrails.length);
+    expect(['ann', 'bob', 'eve'].map(said)).toEqual([[0], [0], [1]]);
+  });
 
   test('does not hide a second route that gets past it', () => {
     const rights = [
