@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** Orders by code unit. `localeCompare` would make output depend on the machine. */
 export function compareText(a: string, b: string): number {
@@ -11,5 +11,5 @@ export function count(amount: number, singular: string, plural = `${singular}s`)
 }
 
 export function sha256(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
+  return hash('sha256', text);
 }

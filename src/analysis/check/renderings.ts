@@ -1,7 +1,7 @@
 import { namespacesServedBy } from '../../base/crossplane/organisation';
 import { type KubeObject, recordAt, stringAt, valueAt } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
-import { flowOf } from '../flow';
+import { flowOf, overlaps, XR } from '../flow';
 import { withoutClusterFacts } from '../flow/cluster-facts';
 import { groupBy } from '../gitops/collections';
 import {
@@ -16,11 +16,12 @@ import { ObjectIndex } from '../render/object-index';
 import { CompositionSelector } from '../render/select';
 import { sampleClaims } from '../samples';
 import type { KindDefinition } from '../schema/definition';
+import { isLegacy } from './rules/composition/xr-fields';
 import { type ClusterView, COMPOSITION, XRD } from './view';
 
 export interface Outcome {
   /** With a `failure` too, the first reconcile works, and a later one fails on observed values that were made up. */
-  readonly result?: RenderResult;
+  readonly result?: Pick<RenderResult, 'composition' | 'resources' | 'warnings'>;
   readonly failure?: PipelineError | UnsupportedStepError;
 }
 
@@ -84,13 +85,26 @@ function rendererFor(composition: KubeObject, cluster: ClusterView): Renderer {
   return new Renderer([composition, ...cluster.memo(supportIn), ...objects], cluster.schemas);
 }
 
+const SET_BY_RECONCILE = [['status'], ['spec', 'crossplane']].map((field) => [...XR, ...field]);
+
+/** Whether one reconcile may depend on what the last wrote to the XR. A legacy XR also has connection details. */
+function readsOwnResults(composition: KubeObject, cluster: ClusterView): boolean {
+  const { reads, isWhole } = flowOf(composition);
+  const api = apiOf(composition, cluster);
+  if (!isWhole || !api || isLegacy(api)) return true;
+  return reads.some(({ path }) => SET_BY_RECONCILE.some((written) => overlaps(path, written)));
+}
+
 function run(cluster: ClusterView, composition: KubeObject, xr: KubeObject): Outcome | undefined {
   const renderers = cluster.memo(renderersIn);
   const renderer = renderers.get(composition) ?? rendererFor(composition, cluster);
   renderers.set(composition, renderer);
+  const resourcesOnly = !readsOwnResults(composition, cluster);
   const attempt = (settle: boolean): Outcome | undefined => {
     try {
-      return { result: renderer.render({ xr, settle, composition: composition.metadata?.name }) };
+      const whole = renderer.render({ xr, settle, resourcesOnly, composition: composition.metadata?.name });
+      // What was observed is several times as large, and no rule reads it.
+      return { result: { composition: whole.composition, resources: whole.resources, warnings: whole.warnings } };
     } catch (error) {
       if (error instanceof PipelineError || error instanceof UnsupportedStepError) return { failure: error };
       if (error instanceof InvalidClaimError || error instanceof SelectionError) return undefined;

@@ -7,7 +7,7 @@ import { composedAmong, observe, observedObjects } from './observed';
 import { Pipeline } from './pipeline';
 import { OWN_CONDITIONS, reconcile, type Reconciled, withResourceRefs } from './reconcile';
 import { CompositionSelector } from './select';
-import { settle } from './settle';
+import { settle, type SettleOptions } from './settle';
 import type { RenderOptions, RenderResult } from './types';
 
 const distinct = (texts: readonly string[]): string[] => [...new Set(texts)];
@@ -35,7 +35,7 @@ export class Renderer {
   }
 
   /** Throws `InvalidClaimError`, `SelectionError`, `UnsupportedStepError` or `PipelineError`. */
-  public render(options: Omit<RenderOptions, 'from'>): RenderResult {
+  public render(options: Omit<RenderOptions, 'from'> & SettleOptions): RenderResult {
     const { observed = [], required = [] } = options;
     const warnings: string[] = [];
     const composite = admit(options.xr, this.schemas, warnings);
@@ -76,7 +76,7 @@ export class Renderer {
       observed: observedObjects(outcome.observed),
       missing: last.missing,
       unrepeatable: distinct(last.unrepeatable),
-      warnings: distinct([...warnings, ...last.warnings, ...this.scopeWarnings(last), ...this.statusWarnings(last)]),
+      warnings: distinct([...warnings, ...last.warnings, ...this.scopeWarnings(last), ...(options.resourcesOnly ? [] : this.statusWarnings(last))]),
     };
   }
 

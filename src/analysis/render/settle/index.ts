@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { SchemaRegistry } from '../../schema/registry';
 import { PipelineError } from '../errors';
 import type { ObservedResource, ObservedState } from '../function';
@@ -7,9 +6,12 @@ import { reconcile, type Reconciled, type Reconciler } from '../reconcile';
 import { connectionSecretRef } from '../secrets';
 import type { RenderOptions } from '../types';
 import { madeUpDetails } from './connection-details';
+import { isEqual } from './equal';
 import { isManaged, madeUpObject } from './observed-object';
 
 const MOST_ROUNDS = 100;
+/** Most XRs are at rest by then, so shapes are compared only afterwards. */
+const USUAL_ROUNDS = 4;
 /** A value takes a round or two for each resource that it passes through, so only a long run of changes means no end. */
 const MOST_ROUNDS_WITH_ONE_SHAPE = 20;
 
@@ -19,6 +21,14 @@ export interface Settled {
   readonly observed: ObservedState;
   /** The resources that were observed and not desired in any round, which Crossplane deletes at once. */
   readonly dropped: ReadonlySet<string>;
+}
+
+export interface SettleOptions extends Pick<RenderOptions, 'connectionDetails'> {
+  /**
+   * For a caller that wants only what is composed, by a pipeline that reads nothing that a reconcile writes to the XR.
+   * It saves the last reconcile, which could change nothing else.
+   */
+  readonly resourcesOnly?: boolean;
 }
 
 /** Which resources and fields there are, and whether the XR is ready, without the values. */
@@ -44,7 +54,7 @@ class Cluster {
     const resources = new Map<string, ObservedResource>();
     for (const [name, desired] of result.resources) {
       const live = before.resources.get(name);
-      if (live && isDeepStrictEqual(desired, this.applied.get(name))) {
+      if (live && isEqual(desired, this.applied.get(name))) {
         resources.set(name, live);
         continue;
       }
@@ -80,7 +90,7 @@ export function settle(
   reconciler: Reconciler,
   start: ObservedState,
   schemas: SchemaRegistry,
-  options: Pick<RenderOptions, 'connectionDetails'>,
+  options: SettleOptions,
 ): Settled {
   const cluster = new Cluster(reconciler, schemas, options);
   const dropped = new Set<string>();
@@ -91,9 +101,9 @@ export function settle(
     for (const name of observed.resources.keys()) if (!last.resources.has(name)) dropped.add(name);
     unrepeatable.push(...last.unrepeatable);
     const next = cluster.apply(last, observed);
-    const isAtRest = isDeepStrictEqual(next, observed);
-    const nextShape = isAtRest ? shape : shapeOf(last);
-    roundsWithShape = nextShape === shape ? roundsWithShape + 1 : 0;
+    const isAtRest = options.resourcesOnly ? isEqual(next.resources, observed.resources) : isEqual(next, observed);
+    const nextShape = isAtRest || round < USUAL_ROUNDS ? '' : shapeOf(last);
+    roundsWithShape = nextShape && nextShape === shape ? roundsWithShape + 1 : 0;
     if (isAtRest || roundsWithShape >= MOST_ROUNDS_WITH_ONE_SHAPE) {
       const restless = isAtRest ? [] : ['some values change on every reconcile'];
       const warnings = [...last.warnings, ...cluster.warnings(last), ...restless];
