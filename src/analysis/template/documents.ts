@@ -9,6 +9,10 @@ const SEPARATOR = /(?<=^|\n)---([^\n]*)\n/g;
 /** How far the function looks for the `{` that starts a JSON stream. */
 const JSON_LOOKAHEAD = 1024;
 
+/** One reconcile writes mostly what the one before it did, so the latest documents are kept by their text. */
+const recent = new Map<string, unknown>();
+const MOST_PIECES_KEPT = 100;
+
 class Output {
   public readonly documents: JsonRecord[] = [];
 
@@ -55,6 +59,7 @@ class Output {
 
   private readPiece(start: number, end: number): void {
     const piece = this.text.slice(start, end);
+    if (recent.has(piece)) return this.add(recent.get(piece), start);
     const simple = readBlockYaml(piece);
     if (simple) return this.add(simple, start);
     const forbidden = piece.search(FORBIDDEN);
@@ -66,7 +71,10 @@ class Output {
     }
     try {
       // To YAML 1.1, U+0085 is a line break.
-      this.add(firstDocument(piece.replaceAll('\x85', '\n')), start);
+      const document = firstDocument(piece.replaceAll('\x85', '\n'));
+      if (recent.size >= MOST_PIECES_KEPT) recent.clear();
+      recent.set(piece, document);
+      this.add(document, start);
     } catch (error) {
       throw error instanceof YamlError ? this.error(start, error.reason, error.line - 1) : error;
     }
@@ -106,7 +114,10 @@ function leadingJson(text: string): { value: JsonRecord; length: number } | unde
   return undefined;
 }
 
-/** The objects in a template's output, as function-go-templating reads them. Throws `InputError` where it would fail. */
+/**
+ * The objects in a template's output, as function-go-templating reads them. Calls share them, so change none. Throws
+ * `InputError` where the function would fail.
+ */
 export function decodeDocuments(text: string): JsonRecord[] {
   const output = new Output(text.endsWith('\n') ? text : `${text}\n`);
   const isJson = text.slice(0, JSON_LOOKAHEAD).trimStart().startsWith('{');

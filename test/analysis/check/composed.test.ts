@@ -32,6 +32,14 @@ test('renders each claim until it has settled', () => {
   expect(names(input)).toEqual(['a/data', 'a/later', 'b/data', 'b/extra', 'b/later']);
 });
 
+test.each([
+  ['its conditions', 'range ($xr.status).conditions }}{{ if and (eq .type "Synced") (eq .status "True")', 'end }}{{ end'],
+  ['its references', 'if hasKey $xr.spec.crossplane "resourceRefs"', 'end'],
+])('settles a claim whose template waits only for %s', (_, start, end) => {
+  const waiting = `{{ ${start} }}${resource('v1 ConfigMap', 'later')}{{ ${end} }}`;
+  expect(names([xrd(), composition(template(waiting)), claim()])).toEqual(['reports/later']);
+});
+
 test('makes up claims in a namespace that the Composition serves', () => {
   const plain = composition(template(`{{ if ne $xr.metadata.namespace "team-b" }}{{ fail "no" }}{{ end }}${bucket()}`));
   const metadata = { ...plain.metadata, annotations: { [CONFIGS]: '{"team-b":"b"}' } };
