@@ -3,7 +3,17 @@ import { environmentFlow, patchFlow } from './patch-flow';
 import { templateStepFlow } from './template-step';
 import { type Carry, type Flow, NO_FLOW, overlaps, type Source, startsWith, XR } from './types';
 
-export { ANY, type Blueprint, type ConfigSource, type Flow, overlaps, type Place, type Read, startsWith, XR } from './types';
+export {
+  ANY,
+  type Blueprint,
+  type ConfigSource,
+  type Flow,
+  overlaps,
+  type Place,
+  type Read,
+  startsWith,
+  XR,
+} from './types';
 
 const BY_INPUT_GROUP = new Map<string, (input: unknown, base: FieldPath) => Flow>([
   ['gotemplating.fn.crossplane.io', templateStepFlow],

@@ -76,7 +76,12 @@ export class Renderer {
       observed: observedObjects(outcome.observed),
       missing: last.missing,
       unrepeatable: distinct(last.unrepeatable),
-      warnings: distinct([...warnings, ...last.warnings, ...this.scopeWarnings(last), ...(options.resourcesOnly ? [] : this.statusWarnings(last))]),
+      warnings: distinct([
+        ...warnings,
+        ...last.warnings,
+        ...this.scopeWarnings(last),
+        ...(options.resourcesOnly ? [] : this.statusWarnings(last)),
+      ]),
     };
   }
 

@@ -33,7 +33,11 @@ test('renders each claim until it has settled', () => {
 });
 
 test.each([
-  ['its conditions', 'range ($xr.status).conditions }}{{ if and (eq .type "Synced") (eq .status "True")', 'end }}{{ end'],
+  [
+    'its conditions',
+    'range ($xr.status).conditions }}{{ if and (eq .type "Synced") (eq .status "True")',
+    'end }}{{ end',
+  ],
   ['its references', 'if hasKey $xr.spec.crossplane "resourceRefs"', 'end'],
 ])('settles a claim whose template waits only for %s', (_, start, end) => {
   const waiting = `{{ ${start} }}${resource('v1 ConfigMap', 'later')}{{ ${end} }}`;
