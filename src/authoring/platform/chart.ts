@@ -23,7 +23,7 @@ export interface ChartPlace {
   readonly prune?: boolean;
 }
 
-/** Places the resources of a chart, or of a part of one, in an account. Without `config`, it is the cluster's own. */
+/** @internal Places the resources of a chart, or of a part of one, in an account. Without `config`, it is the cluster's own. */
 export function hostIn(chart: ClusterChart, facts: () => Cluster['facts'], config?: string): ResourceHost {
   return {
     objectName: (_scope, objectId) => objectId,
