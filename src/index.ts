@@ -13,6 +13,9 @@ export { render, type RenderOptions, type RenderResult } from './analysis/render
 export { InvalidClaimError, PipelineError, SelectionError, UnsupportedStepError } from './analysis/render/errors';
 export { plan, type Change, type Plan, type PlanOptions } from './analysis/plan';
 export { audit, auditCluster, type AuditOptions, type AuditResult } from './analysis/audit';
+export { status, statusTree, type StatusOptions, type StatusResult, type StatusTree } from './analysis/live/status';
+export { verify, type VerifyOptions, type VerifyResult } from './analysis/live/verify';
+export { teardown, type TeardownOptions, type TeardownResult } from './analysis/live/teardown';
 export { type ImportOptions, type ImportResult, importTypes } from './codegen/import/import-types';
 export type { SynthOptions, SynthResult } from './synth/synthesize';
 export { InputError } from './base/errors';

@@ -1,5 +1,6 @@
 import { createColors } from 'picocolors';
 import { type Finding, formatFinding } from '../base/manifest/finding';
+import { printable } from './terminal-text';
 
 /** Colours for stdout. They are off unless it is a terminal, even in CI. */
 export const colors = createColors(process.stdout.isTTY === true && !process.env.NO_COLOR);
@@ -24,4 +25,11 @@ export function progress(label: string): (done: number, total: number) => void {
     shownAt = Date.now();
     process.stderr.write(`\r\x1b[K${done < total ? `${label} ${done}/${total}` : ''}`);
   };
+}
+
+/** Shows what is awaited on one line of a terminal's stderr. An empty text clears the line. */
+export function showWaiting(text: string): void {
+  if (!process.stderr.isTTY) return;
+  const line = text && `waiting for ${printable(text.split('\n')[0] ?? '')}`;
+  process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
 }

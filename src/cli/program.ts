@@ -7,7 +7,10 @@ import { define as init } from './commands/init/define';
 import { define as migrate } from './commands/migrate/define';
 import { define as plan } from './commands/plan/define';
 import { define as render } from './commands/render/define';
+import { define as status } from './commands/status/define';
 import { define as synth } from './commands/synth/define';
+import { define as teardown } from './commands/teardown/define';
+import { define as verify } from './commands/verify/define';
 
 export function createProgram(): Command {
   const program = new Command('crosswave')
@@ -15,7 +18,7 @@ export function createProgram(): Command {
     .option('--debug', 'print stack traces')
     .showHelpAfterError('(add --help for usage)')
     .exitOverride();
-  for (const define of [init, synth, check, render, plan, audit, migrate, importTypes]) define(program);
+  for (const define of [init, synth, check, render, plan, audit, status, verify, teardown, migrate, importTypes]) define(program);
   return program;
 }
 

@@ -1,17 +1,15 @@
-import { InputError } from '../../base/errors';
-import { type KubeObject, listAt, stringAt } from '../../base/manifest/object';
+import { groupKindOf, groupOf, type KubeObject } from '../../base/manifest/object';
 import { manifestOf } from '../../base/manifest/read';
 import { BINDING, POLICY } from '../admission/admission';
 import { PROVIDER } from '../check/rules/package/references';
 import { COMPOSITION, XRD } from '../check/view';
 import { groupBy } from '../gitops/collections';
 import { ApiError, type ClusterClient, connect, type ConnectOptions, ifFound } from '../live/client';
+import { discover, type ServedKind } from '../live/discovery';
 import { SchemaRegistry } from '../schema/registry';
 import { auditInventory } from './cluster';
-import { Inventory, RBAC, textsAt } from './inventory';
+import { Inventory, RBAC } from './inventory';
 import type { AuditResult } from './types';
-
-const DISCOVERY = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
 
 /** Without these there is no answer. */
 const NEEDED = ['roles', 'clusterroles', 'rolebindings', 'clusterrolebindings'];
@@ -22,53 +20,25 @@ const WANTED = new Set([
   ...['DeploymentRuntimeConfig.pkg.crossplane.io', 'AppProject.argoproj.io'],
 ]);
 
-interface Served {
-  readonly group: string;
-  readonly version: string;
-  readonly kind: string;
-  readonly plural: string;
-  readonly entry: unknown;
-}
-
-/** Discovery says in one small answer what would take hundreds of megabytes of CRDs. The preferred version comes first. */
-async function discover(client: ClusterClient, gaps: string[]): Promise<Served[]> {
-  const answer = await client.request('GET', '/apis', { headers: { Accept: `${DISCOVERY},application/json` } });
-  if (stringAt(answer, 'kind') !== 'APIGroupDiscoveryList') {
-    throw new InputError(
-      `The cluster "${client.context}" lacks aggregated discovery. It needs Kubernetes 1.30 or later.`,
-    );
-  }
-  return listAt(answer, 'items').flatMap((item) =>
-    listAt(item, 'versions').flatMap((served) => {
-      const [group = '', version = ''] = [stringAt(item, 'metadata', 'name'), stringAt(served, 'version')];
-      if (stringAt(served, 'freshness') === 'Stale')
-        gaps.push(`The kinds of ${group}/${version}, which does not answer.`);
-      return listAt(served, 'resources').map((entry) => ({
-        ...{ group, version, entry },
-        kind: stringAt(entry, 'responseKind', 'kind') ?? '',
-        plural: stringAt(entry, 'resource') ?? '',
-      }));
-    }),
-  );
-}
-
 /** A CRD with no schema, for all the versions of one kind. */
-function outlineOf({ group, kind, plural, entry }: Served, versions: readonly Served[]): KubeObject {
+function outlineOf(preferred: ServedKind, versions: readonly ServedKind[]): KubeObject {
+  const { kind, plural, categories, namespaced } = preferred;
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
     spec: {
-      group,
-      scope: stringAt(entry, 'scope'),
-      names: { kind, plural, categories: textsAt(entry, 'categories') },
-      versions: versions.map(({ version }) => ({ name: version, served: true })),
+      group: groupOf(preferred),
+      scope: namespaced ? 'Namespaced' : 'Cluster',
+      names: { kind, plural, categories },
+      versions: versions.map(({ apiVersion }) => ({ name: apiVersion.split('/')[1], served: true })),
     },
   };
 }
 
 async function readInventory(client: ClusterClient): Promise<Inventory> {
-  const gaps: string[] = [];
-  const kinds = groupBy(await discover(client, gaps), ({ kind, group }) => `${kind}.${group}`);
+  const discovery = await discover(client);
+  const gaps = discovery.stale.map((apiVersion) => `The kinds of ${apiVersion}, which does not answer.`);
+  const kinds = groupBy(discovery.kinds.filter(groupOf), groupKindOf);
   const listIfAllowed = async (what: string, path: string): Promise<KubeObject[]> => {
     try {
       return await client.list(path);
@@ -82,7 +52,7 @@ async function readInventory(client: ClusterClient): Promise<Inventory> {
     ...NEEDED.map((plural) => client.list(`/apis/${RBAC}/v1/${plural}`)),
     listIfAllowed('Namespace', '/api/v1/namespaces'),
     ...[...kinds].flatMap(([name, [first]]) =>
-      first && WANTED.has(name) ? listIfAllowed(name, `/apis/${first.group}/${first.version}/${first.plural}`) : [],
+      first && WANTED.has(name) ? listIfAllowed(name, `/apis/${first.apiVersion}/${first.plural}`) : [],
     ),
   ]);
   const outlines = [...kinds.values()].flatMap((versions) => (versions[0] ? outlineOf(versions[0], versions) : []));

@@ -7,6 +7,8 @@ export interface Address {
   /** Such as `Role.iam.aws`: the same for a namespaced kind and its legacy twin. */
   readonly type: string;
   readonly externalName: string;
+  /** The role or user within which an inline policy's name is unique. */
+  readonly parent?: string;
 }
 
 export interface CloudResource extends Address {
@@ -24,7 +26,8 @@ export interface Cloud {
 
 export type Verb = keyof Cloud;
 
-const keyOf = ({ account, type, externalName }: Address) => `${account}/${type}/${externalName}`;
+const keyOf = ({ account, type, externalName, parent }: Address) =>
+  `${account}/${type}/${parent ? `${parent}:` : ''}${externalName}`;
 
 export class MemoryCloud implements Cloud {
   /** By `account/type/externalName`. A test may add, change and delete entries behind the controller's back. */

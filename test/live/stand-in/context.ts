@@ -26,6 +26,8 @@ export interface Faults {
   unauthenticated?: (config: Live) => boolean;
   /** These managed resources exist in the cloud but do not become Ready. */
   neverReady?: (object: Live) => boolean;
+  /** These managed resources are let go without being deleted in the cloud. */
+  leaks?: (object: Live) => boolean;
 }
 
 export type Controller = (context: Context, object: Live) => Promise<unknown>;

@@ -10,6 +10,7 @@ import { runningProvider, runtimeOf } from './providers';
 
 const FINALIZER = 'finalizer.managedresource.crossplane.io';
 const EXTERNAL_NAME = 'crossplane.io/external-name';
+const CREATE_SUCCEEDED = 'crossplane.io/external-create-succeeded';
 
 /** By initial: Create, Delete, LateInitialize, Observe, Update. The API server accepts other sets too. */
 const SUPPORTED = ['CDLOU', 'CDOU', 'CLOU', 'COU', 'CDLO', 'CDO', 'CLO', 'CO', 'O', 'LO', 'OU', 'LOU', 'DO'];
@@ -43,7 +44,7 @@ export async function reconcileManaged(shared: Context, resource: Live, crd: Liv
     if (!SUPPORTED.includes(policies))
       throw new Error('spec.managementPolicies is set to a value that is not supported');
     // An orphaned resource is let go without a word to the cloud.
-    if (resource.metadata.deletionTimestamp && !policies.includes('D')) {
+    if (resource.metadata.deletionTimestamp && (!policies.includes('D') || context.faults.leaks?.(resource))) {
       return await setFinalizer(context, resource, FINALIZER, false);
     }
     const config = configOf(context, resource);
@@ -57,6 +58,10 @@ export async function reconcileManaged(shared: Context, resource: Live, crd: Liv
   }
 }
 
+async function annotate({ api, store }: Context, resource: Live, annotations: Record<string, string>) {
+  return store.put(await api.patch(resource, { metadata: { annotations } }, { fieldManager: 'provider' }));
+}
+
 async function converge(context: Context, resource: Live, crd: Live, session: Session) {
   const { cloud } = context;
   const policies = policiesOf(resource);
@@ -65,7 +70,8 @@ async function converge(context: Context, resource: Live, crd: Live, session: Se
   const account = fields.project ?? session.account;
   const type = groupKindOf(resource).replace(/(\.m)?\.upbound\.io$/, '');
   const externalName = annotations?.[EXTERNAL_NAME] ?? assignedName(account, type, fields, uid) ?? name;
-  const address = { account, type, externalName };
+  const parent = /^(?:Role|User)Policy\./.test(type) ? (fields.role ?? fields.user) : undefined;
+  const address = { account, type, externalName, ...(parent && { parent }) };
   const desired = { ...address, fields };
 
   let actual = await cloud.observe(address);
@@ -76,13 +82,11 @@ async function converge(context: Context, resource: Live, crd: Live, session: Se
   if (!actual && !policies.includes('C')) throw new Error('observe failed: external resource does not exist');
 
   resource = await setFinalizer(context, resource, FINALIZER, true);
-  if (!annotations?.[EXTERNAL_NAME]) {
-    const patch = { metadata: { annotations: { [EXTERNAL_NAME]: externalName } } };
-    resource = context.store.put(await context.api.patch(resource, patch, { fieldManager: 'provider' }));
-  }
+  if (!annotations?.[EXTERNAL_NAME]) resource = await annotate(context, resource, { [EXTERNAL_NAME]: externalName });
   const synced = condition('Synced', true, 'ReconcileSuccess');
   if (!actual) {
     await cloud.create(desired);
+    resource = await annotate(context, resource, { [CREATE_SUCCEEDED]: new Date().toISOString() });
     return setStatus(context, resource, [synced, condition('Ready', false, 'Creating')]);
   }
   if (policies.includes('U') && !isDeepStrictEqual(actual.fields, fields)) return cloud.update(desired);

@@ -65,17 +65,30 @@ async function startGate(motoPort?: number) {
   return { calls, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
 }
 
-/** Returns its port. */
-export async function startMoto(account: string) {
-  const env = { HOME: tempFolder(), MOTO_ACCOUNT_ID: account, AWS_EC2_METADATA_DISABLED: 'true' };
+/** For several tests. Call `stop()` after the last. */
+export async function launchMoto(account: string) {
+  const env = { HOME: '/nonexistent', MOTO_ACCOUNT_ID: account, AWS_EC2_METADATA_DISABLED: 'true' };
   const moto = spawn(program('moto_server'), ['-H', '127.0.0.1', '-p', '0'], {
     env,
     stdio: ['ignore', 'ignore', 'pipe'],
   });
-  onTestFinished(() => void moto.kill());
+  const stop = () => void moto.kill();
   let log = '';
-  moto.stderr.on('data', (text) => (log += text));
-  return Number(await waitFor('moto', () => /Running on http:\S+:(\d+)/.exec(log)?.[1], { explain: () => log }));
+  moto.stderr.on('data', (text) => (log = (log + text).slice(0, 10_000)));
+  try {
+    const port = await waitFor('moto', () => /Running on http:\S+:(\d+)/.exec(log)?.[1], { explain: () => log });
+    return { port: Number(port), stop };
+  } catch (error) {
+    stop();
+    throw error;
+  }
+}
+
+/** For one test. Returns its port. */
+export async function startMoto(account: string) {
+  const { port, stop } = await launchMoto(account);
+  onTestFinished(stop);
+  return port;
 }
 
 /** OpenTofu in `root`, with no credentials of this machine, no registry, and no host but the gate. */

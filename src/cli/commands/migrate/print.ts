@@ -9,7 +9,7 @@ import { describeRef } from '../../../base/manifest/object';
 import { count } from '../../../base/text';
 import type { MigratedApp } from '../../../project/migrated';
 import { colors, printFindings } from '../../print';
-import { printable } from '../plan/outline';
+import { printable } from '../../terminal-text';
 import { asText } from '../plan/text';
 
 /** A migration as it was written. */

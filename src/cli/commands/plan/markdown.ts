@@ -1,6 +1,7 @@
 import type { Plan } from '../../../analysis/plan';
 import { count } from '../../../base/text';
-import { flagsOf, type Item, itemsOf, printable, stepsOf, summaryOf, verdictOf } from './outline';
+import { printable } from '../../terminal-text';
+import { flagsOf, type Item, itemsOf, stepsOf, summaryOf, verdictOf } from './outline';
 
 /** Lets a workflow find its earlier comment and update it. */
 const MARKER = '<!-- crosswave plan -->';

@@ -4,6 +4,7 @@ import { type Action, ACTIONS, type Change, type FieldChange, type Plan } from '
 import { cloudOfGroup, isProviderOwnKind } from '../../../base/crossplane/managed';
 import { describeRef, groupOf, type ObjectRef } from '../../../base/manifest/object';
 import { count } from '../../../base/text';
+import { printable } from '../../terminal-text';
 
 /** One change, or the same change on several clusters, in words that every format shares. */
 export interface Item {
@@ -20,11 +21,6 @@ export interface Item {
 const MOST_NAMED = 3;
 const MOST_DIFF_LINES = 24;
 const LONGEST_LINE = 200;
-
-/** Control characters, and those that reorder text, are spelled out, so that a name cannot forge a line. */
-export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`);
-}
 
 function some(names: readonly string[], most = MOST_NAMED): string {
   return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');

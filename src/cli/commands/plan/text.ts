@@ -1,6 +1,7 @@
 import type { createColors } from 'picocolors';
 import type { Action, Plan } from '../../../analysis/plan';
-import { flagsOf, type Item, itemsOf, printable, stepsOf, summaryOf, verdictOf } from './outline';
+import { printable } from '../../terminal-text';
+import { flagsOf, type Item, itemsOf, stepsOf, summaryOf, verdictOf } from './outline';
 
 type Colors = ReturnType<typeof createColors>;
 

@@ -1,0 +1,11 @@
+import type { ConnectOptions } from './client';
+
+/** What every function that works on a live cluster takes. */
+export interface LiveOptions extends ConnectOptions {
+  /**
+   * What synth wrote.
+   *
+   * @default 'dist'
+   */
+  readonly dist?: string;
+}

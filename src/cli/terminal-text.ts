@@ -1,0 +1,25 @@
+/** Control characters, and those that reorder text, are spelled out, so that a name cannot forge a line. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`);
+}
+
+/** As `printable`, but the text keeps its lines, each after the indent. */
+export function indented(text: string, indent: string): string {
+  return text
+    .split(/\r?\n/)
+    .map((line) => indent + printable(line))
+    .join('\n');
+}
+
+/** One long cell pushes its own line out, and not the whole column. */
+const WIDEST = 64;
+
+/** Lines with the cells in columns. */
+export function columns(rows: readonly (readonly string[])[], indent = '  '): string[] {
+  const cells = rows.map((row) => row.map(printable));
+  const widths: number[] = [];
+  for (const row of cells) {
+    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, Math.min(cell.length, WIDEST))));
+  }
+  return cells.map((row) => (indent + row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')).trimEnd());
+}
