@@ -3,17 +3,12 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { connect, ifFound } from '../../../src/analysis/live/client';
 import { type Handler, serve } from '../../codegen/sources/servers';
 import { tempFolder } from '../../support/files';
+import { kubeconfigOf } from '../../support/listing-server';
 
 afterEach(() => vi.unstubAllEnvs());
 
-function kubeconfig(name: string, server: string, user: object = { token: 'hunter2' }) {
-  const config = {
-    'current-context': name,
-    contexts: [{ name, context: { cluster: name, user: 'me', namespace: `${name}-apps` } }],
-    clusters: [{ name, cluster: { server, 'insecure-skip-tls-verify': true } }],
-    users: [{ name: 'me', user }],
-  };
-  return join(tempFolder({ config: JSON.stringify(config) }), 'config');
+function kubeconfig(name: string, server: string, user?: object) {
+  return join(tempFolder({ config: kubeconfigOf(server, user, name, `${name}-apps`) }), 'config');
 }
 
 async function cluster(handler: Handler, timeoutSeconds?: number) {

@@ -65,10 +65,14 @@ export class Operated {
     return this.install.waitFor(rule, async () => (await this.status()).findings.find((each) => each.rule === rule));
   }
 
-  /** Ends every fault, and waits until nothing is left of them. */
-  async recover() {
+  endFaults() {
     for (const fault of Object.keys(this.faults)) delete this.faults[fault];
     this.cloud.refuse = undefined;
+  }
+
+  /** Ends every fault, and waits until nothing is left of them. */
+  async recover() {
+    this.endFaults();
     await this.install.waitFor('a status with no finding', async () => {
       const { ready, findings } = await this.status();
       if (findings.length > 0) throw new Error(JSON.stringify(findings));

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe } from 'vitest';
 import { MotoCloud } from '../stand-in/moto-cloud';
 import { launchMoto } from '../support/terraform';
 import { Operated } from './operated';
@@ -21,6 +21,7 @@ describe('operating the pilot', { concurrent: true }, () => {
     });
 
     describe('in turn', { concurrent: false }, () => {
+      afterEach(() => eks.endFaults());
       for (const cases of [duringInstallOnAws, statusOnAws, verifyPasses, verifyOnAws, teardownOnAws]) cases(eks);
     });
   });
@@ -35,6 +36,7 @@ describe('operating the pilot', { concurrent: true }, () => {
     afterAll(() => gke.stop());
 
     describe('in turn', { concurrent: false }, () => {
+      afterEach(() => gke.endFaults());
       for (const cases of [statusOnGcp, verifyPasses, verifyOnGcp, teardownOnGcp]) cases(gke);
     });
   });

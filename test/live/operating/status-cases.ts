@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { KINDS, REFUSALS } from '../stand-in';
 import { claim, IAM_ROLE, type Operated, ROLE } from './operated';
 
-const isIamProvider = ({ metadata }) => metadata.name === 'provider-aws-iam';
+const IAM_PROVIDER = 'crossplane-contrib-provider-aws-iam';
+const isIamProvider = ({ metadata }) => metadata.name === IAM_PROVIDER;
 
 export function duringInstallOnAws(eks: Operated) {
   test('status names the first thing that holds back the rest, at each stage of the install', async () => {
@@ -16,8 +17,8 @@ export function duringInstallOnAws(eks: Operated) {
     await eks.install.bootstrap();
 
     const first = await blocked('status/package-unhealthy', 'providers');
-    expect(first).toMatchObject({ ready: false, blocker: { object: { kind: 'Provider', name: 'provider-aws-iam' } } });
-    expect(first.charts.map(({ name }) => name).join()).toBe('core,providers,provider-configs,compositions,tenant.canary');
+    expect(first).toMatchObject({ ready: false, blocker: { object: { kind: 'Provider', name: IAM_PROVIDER } } });
+    expect(first.charts.map(({ name }) => name).join()).toBe('core,providers,provider-configs,compositions,resources,tenant.canary');
 
     delete eks.faults.unhealthyPackage;
     const second = await blocked('status/trust-mismatch', 'provider-configs');

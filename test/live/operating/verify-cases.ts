@@ -80,7 +80,6 @@ export function verifyOnAws(eks: Operated) {
     const before = await moto().roles();
     eks.faults.leaks = ({ kind }) => kind === 'Role';
     const result = await tidyRun(eks);
-    delete eks.faults.leaks;
     const [leaked] = (await moto().roles()).filter((name) => !before.includes(name));
 
     expect(stopOf(result)).toMatchObject({ name: 'no-orphan', outcome: 'failed' });
@@ -92,7 +91,6 @@ export function verifyOnAws(eks: Operated) {
     eks.cloud.refuse = (verb, { type }) =>
       verb === 'create' && type === 'Role.iam.aws' ? 'AccessDenied: not authorized to perform: iam:CreateRole' : undefined;
     const result = await tidyRun(eks, { waitSeconds: 15 });
-    eks.cloud.refuse = undefined;
 
     expect(stopOf(result)).toMatchObject({ name: 'mint', outcome: 'failed' });
     expect(stopOf(result)!.message).toContain('may not call iam:CreateRole');
@@ -108,7 +106,6 @@ export function verifyOnGcp(gke: Operated) {
   test('verify fails at ready when a resource never becomes so, and cleans up', async () => {
     gke.faults.neverReady = (object) => isOfARun(object) && object.kind === 'BucketIAMMember';
     const result = await tidyRun(gke, { waitSeconds: 20 });
-    delete gke.faults.neverReady;
 
     expect(outcomesOf(result).slice(2)).toEqual(['mint passed', 'bind passed', 'ready failed', 'delete skipped', 'no-orphan skipped']);
     expect(stopOf(result)!.message).toContain('BucketIAMMember');
