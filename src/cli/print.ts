@@ -1,6 +1,6 @@
 import { createColors } from 'picocolors';
 import { type Finding, formatFinding } from '../base/manifest/finding';
-import { printable } from './terminal-text';
+import { printable } from '../base/text';
 
 /** Colours for stdout. They are off unless it is a terminal, even in CI. */
 export const colors = createColors(process.stdout.isTTY === true && !process.env.NO_COLOR);

@@ -18,7 +18,8 @@ export function createProgram(): Command {
     .option('--debug', 'print stack traces')
     .showHelpAfterError('(add --help for usage)')
     .exitOverride();
-  for (const define of [init, synth, check, render, plan, audit, status, verify, teardown, migrate, importTypes]) define(program);
+  for (const define of [init, synth, check, render, plan, audit, status, verify, teardown, migrate, importTypes])
+    define(program);
   return program;
 }
 

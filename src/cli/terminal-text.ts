@@ -1,7 +1,4 @@
-/** Control characters, and those that reorder text, are spelled out, so that a name cannot forge a line. */
-export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`);
-}
+import { printable } from '../base/text';
 
 /** As `printable`, but the text keeps its lines, each after the indent. */
 export function indented(text: string, indent: string): string {
@@ -21,5 +18,7 @@ export function columns(rows: readonly (readonly string[])[], indent = '  '): st
   for (const row of cells) {
     row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, Math.min(cell.length, WIDEST))));
   }
-  return cells.map((row) => (indent + row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')).trimEnd());
+  return cells.map((row) =>
+    (indent + row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')).trimEnd(),
+  );
 }

@@ -13,7 +13,9 @@ const MOST_MEGABYTES = 300;
 
 /** About 8 kB, most of it policy and field managers, as a live role's is. */
 function role(index: number) {
-  const policy = JSON.stringify({ Statement: Array.from({ length: 40 }, (_, sid) => ({ Sid: `s${index}x${sid}`, Effect: 'Allow' })) });
+  const policy = JSON.stringify({
+    Statement: Array.from({ length: 40 }, (_, sid) => ({ Sid: `s${index}x${sid}`, Effect: 'Allow' })),
+  });
   const fieldsV1 = Object.fromEntries(Array.from({ length: 120 }, (_, field) => [`f:field${field}`, {}]));
   const fields = { assumeRolePolicy: policy, tags: { 'crosswave-claim': `claim-${index}` } };
   return {
@@ -23,7 +25,9 @@ function role(index: number) {
       ...{ name: `role-${index}`, namespace: `team-${index % 100}`, uid: `uid-${index}` },
       creationTimestamp: '2026-01-01T00:00:00Z',
       annotations: { 'crossplane.io/external-name': `xp-prod--team-claim-${index}-role-0123456789abcdef` },
-      ownerReferences: [{ apiVersion: 'platform.acme.io/v1', kind: 'IamRole', name: `claim-${index}`, controller: true }],
+      ownerReferences: [
+        { apiVersion: 'platform.acme.io/v1', kind: 'IamRole', name: `claim-${index}`, controller: true },
+      ],
       managedFields: ['crossplane', 'provider'].map((manager) => ({ manager, fieldsV1 })),
     },
     spec: { managementPolicies: ['*'], forProvider: fields },

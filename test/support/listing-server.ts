@@ -28,7 +28,9 @@ export function listing(objects: readonly any[]) {
     if (pathname === '/api' || pathname === '/apis') {
       return response.end(JSON.stringify(discovery(objects, pathname === '/api')));
     }
-    const all = objects.filter((each) => pathname.includes(`/${each.apiVersion}/`) && pathname.endsWith(`/${pluralOf(each)}`));
+    const all = objects.filter(
+      (each) => pathname.includes(`/${each.apiVersion}/`) && pathname.endsWith(`/${pluralOf(each)}`),
+    );
     const start = Number(searchParams.get('continue'));
     const end = start + Number(searchParams.get('limit') ?? Infinity);
     const metadata = { continue: end < all.length ? String(end) : undefined };

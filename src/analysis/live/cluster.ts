@@ -56,7 +56,8 @@ export class LiveCluster {
     if (!this.serves(ref)) return undefined;
     const isSecret = groupKindOf(ref) === 'Secret';
     const request = isSecret ? { headers: { Accept: METADATA_ONLY } } : {};
-    const object = (await this.client.request('GET', this.pathOf(ref), request).catch(ifFound)) as KubeObject | undefined;
+    const object = (await this.client.request('GET', this.pathOf(ref), request).catch(ifFound)) as
+      KubeObject | undefined;
     return object && isSecret ? { ...object, apiVersion: ref.apiVersion, kind: ref.kind } : object;
   }
 

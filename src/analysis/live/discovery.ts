@@ -25,7 +25,9 @@ export interface Discovery {
 async function groupsAt(client: ClusterClient, path: string): Promise<readonly unknown[]> {
   const answer = await client.request('GET', path, { headers: { Accept: `${AGGREGATED},application/json` } });
   if (stringAt(answer, 'kind') === 'APIGroupDiscoveryList') return listAt(answer, 'items');
-  throw new InputError(`The cluster "${client.context}" lacks aggregated discovery. It needs Kubernetes 1.30 or later.`);
+  throw new InputError(
+    `The cluster "${client.context}" lacks aggregated discovery. It needs Kubernetes 1.30 or later.`,
+  );
 }
 
 /** Discovery says in two small answers what would take hundreds of megabytes of CRDs. */

@@ -1,14 +1,7 @@
 // What a live object says of itself.
 import { EXTERNAL_NAME, type Lifecycle } from '../../base/crossplane/managed';
 import { allows } from '../../base/crossplane/policies';
-import {
-  groupKindOf,
-  type KubeObject,
-  listAt,
-  type ObjectRef,
-  stringAt,
-  valueAt,
-} from '../../base/manifest/object';
+import { groupKindOf, type KubeObject, listAt, type ObjectRef, stringAt, valueAt } from '../../base/manifest/object';
 
 export const PAUSED = 'crossplane.io/paused';
 export const TRACKING_ID = 'argocd.argoproj.io/tracking-id';

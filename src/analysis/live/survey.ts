@@ -78,7 +78,10 @@ export class Survey {
 
   /** Enough to explain the faults of objects that are read by name. */
   public static ofProviders(cluster: LiveCluster): Promise<Survey> {
-    return Survey.ofKinds(cluster, [...cluster.kinds.values()].filter((kind) => roleOf(kind) === 'provider'));
+    return Survey.ofKinds(
+      cluster,
+      [...cluster.kinds.values()].filter((kind) => roleOf(kind) === 'provider'),
+    );
   }
 
   private static async ofKinds(cluster: LiveCluster, kinds: ServedKind[], namespace?: string): Promise<Survey> {

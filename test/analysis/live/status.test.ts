@@ -83,10 +83,22 @@ test('a stuck finalizer whose provider is gone is mended by restoring the provid
 });
 
 test.each([
-  ['User: arn:aws:sts::1:assumed-role/x is not authorized to perform: s3:CreateBucket', 'access-denied', 's3:CreateBucket'],
-  ['operation error S3: GetBucketTagging, StatusCode: 403, api error AccessDenied', 'access-denied', 'GetBucketTagging'],
+  [
+    'User: arn:aws:sts::1:assumed-role/x is not authorized to perform: s3:CreateBucket',
+    'access-denied',
+    's3:CreateBucket',
+  ],
+  [
+    'operation error S3: GetBucketTagging, StatusCode: 403, api error AccessDenied',
+    'access-denied',
+    'GetBucketTagging',
+  ],
   ['not authorized to perform: iam:CreateRole with an explicit deny', 'access-denied', 'wider allow will not help'],
-  ["Error 403: Permission 'iam.serviceAccounts.create' denied on resource", 'access-denied', 'iam.serviceAccounts.create'],
+  [
+    "Error 403: Permission 'iam.serviceAccounts.create' denied on resource",
+    'access-denied',
+    'iam.serviceAccounts.create',
+  ],
   ["AuthorizationFailed: does not have authorization to perform action 'a/b/write'", 'access-denied', 'a/b/write'],
   ["Error 403: Permission 'iam.serviceAccounts.setIamPolicy' denied", 'deny-policy', 'exceptionPrincipals'],
   ['AssumeRoleWithWebIdentity, InvalidIdentityToken: No OpenIDConnect provider found', 'trust-mismatch', 'issuer'],

@@ -38,7 +38,10 @@ test.each([
 ])('the render fails for a resource that %s', async (message, from, to) => {
   const { passed, steps } = await verifyEdited(COMPOSITION, (text) => text.replace(from, to));
 
-  expect(steps).toMatchObject([{ outcome: 'failed', message: expect.stringContaining(message) }, { outcome: 'skipped' }]);
+  expect(steps).toMatchObject([
+    { outcome: 'failed', message: expect.stringContaining(message) },
+    { outcome: 'skipped' },
+  ]);
   expect(passed).toBe(false);
 });
 
@@ -60,7 +63,12 @@ test('an unknown cluster or claim is an error that lists the known ones', async 
 
 test('JUnit counts each outcome, and a cloud’s message stays text', () => {
   const outcomes = ['passed', 'failed', 'unknown', 'skipped'] as const;
-  const steps = outcomes.map((outcome) => ({ name: 'mint' as const, outcome, seconds: 1, message: '</failure>&"\x00' }));
+  const steps = outcomes.map((outcome) => ({
+    name: 'mint' as const,
+    outcome,
+    seconds: 1,
+    message: '</failure>&"\x00',
+  }));
   const xml = asJUnit({ cluster, passed: false, interrupted: false, steps, left: [] });
 
   expect(xml).toContain('tests="4" failures="1" errors="1" time="4.000" skipped="1"');

@@ -97,7 +97,9 @@ export class Operated {
     await this.api.apply({ ...rbac, kind: 'ClusterRole', rules });
     const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name };
     await this.api.apply({ ...rbac, kind: 'ClusterRoleBinding', roleRef, subjects: [subject] });
-    return this.kubeconfigWith({ token: (await this.install.rig.kubectl('create', 'token', name, '-n=default')).trim() });
+    return this.kubeconfigWith({
+      token: (await this.install.rig.kubectl('create', 'token', name, '-n=default')).trim(),
+    });
   }
 
   /** Commits the pilot with a change to this cluster. Returns the commit's hash. */

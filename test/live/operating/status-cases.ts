@@ -18,7 +18,9 @@ export function duringInstallOnAws(eks: Operated) {
 
     const first = await blocked('status/package-unhealthy', 'providers');
     expect(first).toMatchObject({ ready: false, blocker: { object: { kind: 'Provider', name: IAM_PROVIDER } } });
-    expect(first.charts.map(({ name }) => name).join()).toBe('core,providers,provider-configs,compositions,resources,tenant.canary');
+    expect(first.charts.map(({ name }) => name).join()).toBe(
+      'core,providers,provider-configs,compositions,resources,tenant.canary',
+    );
 
     delete eks.faults.unhealthyPackage;
     const second = await blocked('status/trust-mismatch', 'provider-configs');
@@ -41,7 +43,9 @@ export function statusOnAws(eks: Operated) {
     const [all, tree] = await Promise.all([eks.cli('status'), eks.cli('status', 'iamrole/smoke', '-n', 'canary')]);
 
     expect(all.stdout).toMatch(
-      new RegExp(`canary +Role.iam.aws/${role.metadata.name} +True +True +${externalName} +manage +IamRole/smoke +\\d+[sm]`),
+      new RegExp(
+        `canary +Role.iam.aws/${role.metadata.name} +True +True +${externalName} +manage +IamRole/smoke +\\d+[sm]`,
+      ),
     );
     expect(all.stdout).toContain('The platform is ready.');
     expect(tree.stdout).toMatch(/IamRole\/smoke +True +True[^]*├─ Role[^]*└─ /);
@@ -68,7 +72,9 @@ export function statusOnAws(eks: Operated) {
 
   test('status explains a blind controller, with the action that it lacks', async () => {
     eks.cloud.refuse = (_, { type }) =>
-      type === 'RolePolicy.iam.aws' ? 'AccessDenied: User: x is not authorized to perform: iam:GetRolePolicy' : undefined;
+      type === 'RolePolicy.iam.aws'
+        ? 'AccessDenied: User: x is not authorized to perform: iam:GetRolePolicy'
+        : undefined;
     const { message, object } = await eks.findingOf('status/access-denied');
 
     expect(message).toMatch(/Ready but not Synced.*may not call iam:GetRolePolicy/);
@@ -112,7 +118,11 @@ export function statusOnAws(eks: Operated) {
   });
 
   test('status names a kind that is not activated, and a missing function', async () => {
-    const policy = { ...KINDS.activationPolicy, metadata: { name: 'more' }, spec: { activate: ['buckets.s3.aws.m.upbound.io'] } };
+    const policy = {
+      ...KINDS.activationPolicy,
+      metadata: { name: 'more' },
+      spec: { activate: ['buckets.s3.aws.m.upbound.io'] },
+    };
     const composition = {
       ...KINDS.composition,
       metadata: { name: 'other' },
@@ -131,7 +141,10 @@ export function statusOnAws(eks: Operated) {
   test.each([['status'], ['verify', '--cluster=pilot-eks'], ['teardown', '--cluster=pilot-eks']])(
     '%s exits with 2 for a token that the server does not take',
     async (...args) => {
-      const { code, stderr } = await eks.cli(...args, `--kubeconfig=${eks.kubeconfigWith({ token: 'expired-secret' })}`);
+      const { code, stderr } = await eks.cli(
+        ...args,
+        `--kubeconfig=${eks.kubeconfigWith({ token: 'expired-secret' })}`,
+      );
 
       expect(stderr).toMatch(/401.*Log in again/);
       expect(stderr).not.toContain('expired-secret');
@@ -143,7 +156,9 @@ export function statusOnAws(eks: Operated) {
 export function statusOnGcp(gke: Operated) {
   test('status gives the principal that a deny policy must except', async () => {
     gke.cloud.refuse = (_, { type }) =>
-      type.includes('IAMMember') ? 'Error setting IAM policy for service account: googleapi: Error 403: denied' : undefined;
+      type.includes('IAMMember')
+        ? 'Error setting IAM policy for service account: googleapi: Error 403: denied'
+        : undefined;
 
     expect((await gke.findingOf('status/deny-policy')).fix).toMatch(
       /principal:\/\/iam.googleapis.com\/projects\/-\/serviceAccounts\/[\w-]+@acme-dev.iam.gserviceaccount.com/,

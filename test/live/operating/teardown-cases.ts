@@ -39,8 +39,13 @@ export function teardownOnAws(eks: Operated) {
     expect(await roles()).toEqual(before.filter((name) => !name.includes('--old-app-')));
 
     const revision = await push();
-    await eks.install.waitFor('the root to see it', async () => (await eks.api.get(eks.install.root)).status.sync.revision === revision);
-    expect((await eks.status()).leftovers).toContainEqual(expect.objectContaining({ name: 'acme.pilot-eks.tenant.old' }));
+    await eks.install.waitFor(
+      'the root to see it',
+      async () => (await eks.api.get(eks.install.root)).status.sync.revision === revision,
+    );
+    expect((await eks.status()).leftovers).toContainEqual(
+      expect.objectContaining({ name: 'acme.pilot-eks.tenant.old' }),
+    );
     expect(await execute(eks, { tenant: 'old' })).toMatchObject({ executed: true, findings: [] });
     await eks.install.settled(revision);
     expect(await eks.status()).toMatchObject({ ready: true, leftovers: [], claims: [{ object: { name: 'smoke' } }] });
@@ -49,13 +54,19 @@ export function teardownOnAws(eks: Operated) {
   test('teardown only prints, until it is given --execute and the cluster’s name', async () => {
     const writes = eks.cloud.writes.length;
     const cli = (...args: string[]) => eks.cli('teardown', '--cluster=pilot-eks', ...args);
-    const [shown, unconfirmed, wrong] = await Promise.all([cli(), cli('--execute'), cli('--execute', '--confirm=pilot-gke')]);
+    const [shown, unconfirmed, wrong] = await Promise.all([
+      cli(),
+      cli('--execute'),
+      cli('--execute', '--confirm=pilot-gke'),
+    ]);
 
     expect([...shown.stdout.matchAll(/\d+\. (?:Delete )?([\w. -]+?)(?::| of)/g)].map(([, name]) => name)).toEqual([
       ...['Stop the self-healing', 'claims', 'managed resources', 'tenant.canary'],
       ...['compositions', 'provider-configs', 'providers', 'core', 'applications'],
     ]);
-    expect(shown.stdout).toMatch(/Destroyed in the cloud: 2\n[^]*xp-pilot-eks--canary-smoke[^]*Kept in the cloud: 2\n[^]*--kept/);
+    expect(shown.stdout).toMatch(
+      /Destroyed in the cloud: 2\n[^]*xp-pilot-eks--canary-smoke[^]*Kept in the cloud: 2\n[^]*--kept/,
+    );
     expect([shown.code, unconfirmed.code, wrong.code]).toEqual([0, 2, 2]);
     expect(wrong.stderr).toContain('Nothing was changed.');
     expect((await eks.api.get(eks.install.root)).spec.syncPolicy.automated).toBeDefined();
@@ -71,8 +82,12 @@ export function teardownOnAws(eks: Operated) {
     expect(await roles()).toEqual(['xp-pilot-eks--kept']);
     expect(await eks.install.rig.applications()).toEqual([]);
     const goneAt = (kind: string) =>
-      charts.flatMap(({ objects }) => objects.filter((each) => each.kind === kind)).map((each) => standIn.timeline.of(each)!.deleted!);
-    const order = ['IamRole', 'CompositeResourceDefinition', 'ClusterProviderConfig', 'Provider', 'Deployment'].map(goneAt);
+      charts
+        .flatMap(({ objects }) => objects.filter((each) => each.kind === kind))
+        .map((each) => standIn.timeline.of(each)!.deleted!);
+    const order = ['IamRole', 'CompositeResourceDefinition', 'ClusterProviderConfig', 'Provider', 'Deployment'].map(
+      goneAt,
+    );
     for (const [index, earlier] of order.slice(0, -1).entries()) {
       expect(Math.max(...earlier)).toBeLessThan(Math.min(...order[index + 1]!));
     }
@@ -94,7 +109,8 @@ export function teardownOnGcp(gke: Operated) {
 
   test('teardown keeps the providers while a resource will not go, and goes on when it is run again', async () => {
     const providers = await gke.api.list(KINDS.provider);
-    gke.cloud.refuse = (verb) => (verb === 'delete' ? "Error 403: Permission 'iam.serviceAccounts.delete' denied" : undefined);
+    gke.cloud.refuse = (verb) =>
+      verb === 'delete' ? "Error 403: Permission 'iam.serviceAccounts.delete' denied" : undefined;
     const stuck = await execute(gke, { waitSeconds: 10 });
 
     expect(stuck.findings).toMatchObject([{ rule: 'teardown/timed-out' }]);
@@ -104,7 +120,9 @@ export function teardownOnGcp(gke: Operated) {
     gke.cloud.refuse = undefined;
     const interrupt = new AbortController();
     const onEvent = (event) => event.step?.name === 'compositions' && interrupt.abort();
-    expect((await execute(gke, { signal: interrupt.signal, onEvent })).findings).toMatchObject([{ rule: 'teardown/interrupted' }]);
+    expect((await execute(gke, { signal: interrupt.signal, onEvent })).findings).toMatchObject([
+      { rule: 'teardown/interrupted' },
+    ]);
 
     expect(await execute(gke)).toMatchObject({ executed: true, findings: [] });
     expect([...gke.cloud.resources.keys()]).toEqual([]);

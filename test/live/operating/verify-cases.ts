@@ -25,7 +25,11 @@ async function tidyRun(cluster: Operated, options: Partial<VerifyOptions> = {}) 
 /** No pod runs on the rig, so the test says how this one ended. */
 async function finishPod(cluster: Operated, say: (roleName: string) => string) {
   const pod = await cluster.install.waitFor('the pod', async () => (await cluster.api.list(POD)).find(isOfARun));
-  const account = await cluster.api.get({ ...pod, kind: 'ServiceAccount', metadata: { ...pod.metadata, name: pod.spec.serviceAccountName } });
+  const account = await cluster.api.get({
+    ...pod,
+    kind: 'ServiceAccount',
+    metadata: { ...pod.metadata, name: pod.spec.serviceAccountName },
+  });
   const message = say(account.metadata.annotations['eks.amazonaws.com/role-arn'].split('/').at(-1));
   const container = { name: 'whoami', image: 'x', imageID: 'x', ready: false, restartCount: 0 };
   const containerStatuses = [{ ...container, state: { terminated: { exitCode: 0, message } } }];
@@ -56,12 +60,15 @@ export function verifyOnAws(eks: Operated) {
     const acts = [finishPod(eks, (role) => `arn:aws:sts::111122223333:assumed-role/${role}/session`)];
     const result = await tidyRun(eks, {
       ...{ assume: true, drift: true },
-      onEvent: (event) => event.type === 'delete-in-cloud' && acts.push(moto().deleteRole(event.resource.externalName!)),
+      onEvent: (event) =>
+        event.type === 'delete-in-cloud' && acts.push(moto().deleteRole(event.resource.externalName!)),
     });
     await Promise.all(acts);
 
     expect(stopOf(result)).toBeUndefined();
-    expect(outcomesOf(result)).toEqual(expect.arrayContaining(['assume passed', 'drift-edit passed', 'drift-cloud passed']));
+    expect(outcomesOf(result)).toEqual(
+      expect.arrayContaining(['assume passed', 'drift-edit passed', 'drift-cloud passed']),
+    );
     expect(acts).toHaveLength(2);
     expect(await moto().roles()).toEqual(before);
   });
@@ -72,7 +79,11 @@ export function verifyOnAws(eks: Operated) {
       finishPod(eks, () => 'arn:aws:sts::111122223333:assumed-role/node/i-1'),
     ]);
 
-    expect(stopOf(result)).toMatchObject({ name: 'assume', outcome: 'failed', message: expect.stringContaining('node/i-1') });
+    expect(stopOf(result)).toMatchObject({
+      name: 'assume',
+      outcome: 'failed',
+      message: expect.stringContaining('node/i-1'),
+    });
     expect(await eks.api.list(POD, { namespace: 'canary' })).toEqual([]);
   });
 
@@ -89,7 +100,9 @@ export function verifyOnAws(eks: Operated) {
 
   test('verify fails at mint when the controller lacks a permission, and names it', async () => {
     eks.cloud.refuse = (verb, { type }) =>
-      verb === 'create' && type === 'Role.iam.aws' ? 'AccessDenied: not authorized to perform: iam:CreateRole' : undefined;
+      verb === 'create' && type === 'Role.iam.aws'
+        ? 'AccessDenied: not authorized to perform: iam:CreateRole'
+        : undefined;
     const result = await tidyRun(eks, { waitSeconds: 15 });
 
     expect(stopOf(result)).toMatchObject({ name: 'mint', outcome: 'failed' });
@@ -100,14 +113,22 @@ export function verifyOnAws(eks: Operated) {
 
 export function verifyOnGcp(gke: Operated) {
   test('verify refuses a context that is another cluster', async () => {
-    await expect(gke.verify({ cluster: 'pilot-eks' })).rejects.toThrow('is not the cluster pilot-eks. It is pilot-gke.');
+    await expect(gke.verify({ cluster: 'pilot-eks' })).rejects.toThrow(
+      'is not the cluster pilot-eks. It is pilot-gke.',
+    );
   });
 
   test('verify fails at ready when a resource never becomes so, and cleans up', async () => {
     gke.faults.neverReady = (object) => isOfARun(object) && object.kind === 'BucketIAMMember';
     const result = await tidyRun(gke, { waitSeconds: 20 });
 
-    expect(outcomesOf(result).slice(2)).toEqual(['mint passed', 'bind passed', 'ready failed', 'delete skipped', 'no-orphan skipped']);
+    expect(outcomesOf(result).slice(2)).toEqual([
+      'mint passed',
+      'bind passed',
+      'ready failed',
+      'delete skipped',
+      'no-orphan skipped',
+    ]);
     expect(stopOf(result)!.message).toContain('BucketIAMMember');
     expect(result).toMatchObject({ passed: false, interrupted: false, left: [] });
   });
@@ -134,7 +155,11 @@ export function verifyOnGcp(gke: Operated) {
       };
       return { signal: signal.signal, abandon: abandon.signal, onEvent };
     };
-    expect(await tidyRun(gke, interruptedAfterMint(false))).toMatchObject({ interrupted: true, passed: false, left: [] });
+    expect(await tidyRun(gke, interruptedAfterMint(false))).toMatchObject({
+      interrupted: true,
+      passed: false,
+      left: [],
+    });
 
     const { left, claim } = await gke.verify(interruptedAfterMint(true));
     const { resources } = await gke.status();
@@ -148,7 +173,10 @@ export function verifyOnGcp(gke: Operated) {
     // Argo CD would put it back.
     const compositions = gke.install.chart('compositions').application;
     for (const application of [gke.install.root, compositions]) {
-      await gke.api.patch({ ...APPLICATION, metadata: application.metadata }, { spec: { syncPolicy: { automated: null } } });
+      await gke.api.patch(
+        { ...APPLICATION, metadata: application.metadata },
+        { spec: { syncPolicy: { automated: null } } },
+      );
     }
     const binding = { apiVersion: 'admissionregistration.k8s.io/v1', kind: 'ValidatingAdmissionPolicyBinding' };
     await gke.api.delete({ ...binding, name: 'crosswave-managed-resources' });

@@ -95,5 +95,8 @@ async function compose(context: Context, xr: Live, from: Live[], observed: Live[
   const { conditions, ...fields } = (result.xr as Live).status;
   // Crossplane applies the status on the server, so a field that the pipeline no longer gives goes.
   const dropped = Object.keys(xr.status ?? {}).filter((field) => field !== 'conditions' && !(field in fields));
-  await setStatus(context, xr, conditions, { ...Object.fromEntries(dropped.map((field) => [field, undefined])), ...fields });
+  await setStatus(context, xr, conditions, {
+    ...Object.fromEntries(dropped.map((field) => [field, undefined])),
+    ...fields,
+  });
 }

@@ -1,11 +1,15 @@
 import { MemoryCloud, type Address, type CloudResource } from './cloud';
 
 /** moto tells the service by the signature's scope, and does not check the signature. */
-const AUTHORIZATION = 'AWS4-HMAC-SHA256 Credential=test/20260101/us-east-1/iam/aws4_request, SignedHeaders=, Signature=';
+const AUTHORIZATION =
+  'AWS4-HMAC-SHA256 Credential=test/20260101/us-east-1/iam/aws4_request, SignedHeaders=, Signature=';
 
 type Parameters = Record<string, string>;
 
-const CALLS: Record<string, { noun: string; create: string; name(at: Address): Parameters; body(of: any): Parameters }> = {
+const CALLS: Record<
+  string,
+  { noun: string; create: string; name(at: Address): Parameters; body(of: any): Parameters }
+> = {
   'Role.iam.aws': {
     noun: 'Role',
     create: 'CreateRole',

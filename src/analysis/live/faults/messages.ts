@@ -23,8 +23,7 @@ const KIND_NOT_SERVED = [
   /could not find (?<group>[\w.-]+)\/(?<kind>\w+) for requested resource/,
 ];
 
-const FUNCTION_MISSING =
-  /cannot (?:run|get gRPC client connection for) Function "([^"]+)".*(?:revision|not found)/is;
+const FUNCTION_MISSING = /cannot (?:run|get gRPC client connection for) Function "([^"]+)".*(?:revision|not found)/is;
 
 function firstMatch(patterns: readonly RegExp[], text: string): RegExpExecArray | undefined {
   return patterns.map((pattern) => pattern.exec(text)).find(Boolean) ?? undefined;
@@ -81,7 +80,8 @@ export function faultInMessage(message: string, controller?: string): Fault | un
   const action = firstMatch(ACTION_REFUSED, message)?.[1];
   if (action || REFUSED.test(message)) return accessDenied(message, action);
   const { kind, group } = firstMatch(KIND_NOT_SERVED, message)?.groups ?? {};
-  if (kind && /\.(?:upbound|m\.crossplane)\.io$/.test(group ?? '')) return kindNotActivated(`${kind}.${group}`, message);
+  if (kind && /\.(?:upbound|m\.crossplane)\.io$/.test(group ?? ''))
+    return kindNotActivated(`${kind}.${group}`, message);
   const name = FUNCTION_MISSING.exec(message)?.[1];
   return name ? functionMissing(name, message) : undefined;
 }

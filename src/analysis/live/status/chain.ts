@@ -4,7 +4,14 @@ import { type KubeObject, type ObjectRef, refOf, stringAt } from '../../../base/
 import { compareText } from '../../../base/text';
 import { clusterOfRoot, holdUpOf, isGated, objectsOf, waveOf } from '../applications';
 import type { LiveCluster } from '../cluster';
-import { type Declared, DEFAULT_DIST, isDeclared, ourApplications, readDeclared, requireSameCluster } from '../declared';
+import {
+  type Declared,
+  DEFAULT_DIST,
+  isDeclared,
+  ourApplications,
+  readDeclared,
+  requireSameCluster,
+} from '../declared';
 import { findingOf, kubectlTarget } from '../faults/fault';
 import { faultInMessage } from '../faults/messages';
 import { keyOf } from '../state';
@@ -24,7 +31,9 @@ export class Chain {
       return undefined;
     }
     if (named) await requireSameCluster(cluster, named);
-    const roots = applications.filter((each) => (named ? each.metadata?.name === named.root.name : clusterOfRoot(each)));
+    const roots = applications.filter((each) =>
+      named ? each.metadata?.name === named.root.name : clusterOfRoot(each),
+    );
     if (roots.length > 1) {
       const names = roots.map(clusterOfRoot).join(', ');
       throw new InputError(`The context "${cluster.client.context}" holds ${names}. Choose one with --cluster.`);
@@ -61,7 +70,11 @@ export class Chain {
         application: refOf(application),
         sync: stringAt(application, 'status', 'sync', 'status'),
         health: stringAt(application, 'status', 'health', 'status'),
-        holdUp: !applications.includes(application) ? 'It has not been created yet.' : isGated(application) ? holdUpOf(application) : undefined,
+        holdUp: !applications.includes(application)
+          ? 'It has not been created yet.'
+          : isGated(application)
+            ? holdUpOf(application)
+            : undefined,
       }));
   }
 
@@ -76,7 +89,8 @@ export class Chain {
   /** The cause in the first chart that is not done. Until Argo CD has made that chart, it lies with the root. */
   public blocker(findings: readonly Finding[]): Finding | undefined {
     const chart = this.charts.find(({ holdUp }) => holdUp);
-    const application = this.applications.find(({ metadata }) => metadata?.name === chart?.application.name) ?? this.root;
+    const application =
+      this.applications.find(({ metadata }) => metadata?.name === chart?.application.name) ?? this.root;
     const holdUp = holdUpOf(application) ?? (chart && `The chart ${chart.name} is in dist/, and not in Argo CD's Git.`);
     if (!holdUp) return undefined;
     const members = new Set(objectsOf(application).map(({ ref }) => keyOf(ref)));

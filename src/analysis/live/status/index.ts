@@ -64,12 +64,20 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
   gaps.add(...survey.notSeen);
 
   const probes = chain ? await readProbes(chain, survey, gaps) : [];
-  const subjects = [...probes.filter((probe) => !survey.find(refOf(probe))), ...survey.all('config', 'composite', 'managed')];
+  const subjects = [
+    ...probes.filter((probe) => !survey.find(refOf(probe))),
+    ...survey.all('config', 'composite', 'managed'),
+  ];
   const troubled = subjects.filter((object) => survey.roleOf(object) !== 'config' && !holds(object, 'Synced'));
   const warnings = await gaps.read('Events', lastWarnings(cluster, troubled, namespace), undefined);
   const known = { survey, now: Date.now(), warnings, controller: controllerOf(chain?.declared) };
 
-  const settings = { apiVersion: 'v1', kind: 'ConfigMap', namespace: chain?.root.metadata?.namespace, name: 'argocd-cm' };
+  const settings = {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    namespace: chain?.root.metadata?.namespace,
+    name: 'argocd-cm',
+  };
   const configMap = chain && (await gaps.read('argocd-cm', cluster.get(settings), undefined));
   const findings = [
     ...(configMap ? healthKeyFaults(configMap, chain.declared) : []),

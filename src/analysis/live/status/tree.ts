@@ -20,7 +20,8 @@ function kindNamed(cluster: LiveCluster, given: string): ServedKind {
   const ours = [...cluster.kinds.values()].filter((kind) => ['composite', 'managed'].includes(roleOf(kind) ?? ''));
   const [kind, ...more] = ours.filter(
     (each) =>
-      [each.kind.toLowerCase(), each.plural, ...each.shortNames].includes(word) && groupOf(each).startsWith(group ?? ''),
+      [each.kind.toLowerCase(), each.plural, ...each.shortNames].includes(word) &&
+      groupOf(each).startsWith(group ?? ''),
   );
   if (kind && more.length === 0) return kind;
   if (kind) throw new InputError(`"${given}" could be ${[kind, ...more].map(groupKindOf).join(' or ')}. Name one.`);

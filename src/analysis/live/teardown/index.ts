@@ -20,7 +20,9 @@ const DEFAULT_WAIT_SECONDS = 1800;
 async function sceneOf(cluster: LiveCluster, declared: Declared): Promise<Scene> {
   const applications = await ourApplications(cluster);
   if (!applications) {
-    throw new InputError(`The user of "${cluster.client.context}" may not list Applications. Use an administrator's context.`);
+    throw new InputError(
+      `The user of "${cluster.client.context}" may not list Applications. Use an administrator's context.`,
+    );
   }
   return {
     declared,
@@ -41,7 +43,11 @@ async function claimsThatComeBack({ survey, declared, applications }: Scene, sco
   return claim ? comesBack(survey.cluster, claim) : [];
 }
 
-async function prepare(cluster: LiveCluster, declared: Declared, options: TeardownOptions): Promise<[TeardownResult, Task[]]> {
+async function prepare(
+  cluster: LiveCluster,
+  declared: Declared,
+  options: TeardownOptions,
+): Promise<[TeardownResult, Task[]]> {
   const scene = await sceneOf(cluster, declared);
   const scope = await scopeOf(options, scene);
   const root = await cluster.get(refOf(declared.root.manifest.object));
@@ -58,7 +64,11 @@ async function prepare(cluster: LiveCluster, declared: Declared, options: Teardo
   return [plan, tasks];
 }
 
-async function execute(plan: TeardownResult, tasks: readonly Task[], options: TeardownOptions): Promise<TeardownResult> {
+async function execute(
+  plan: TeardownResult,
+  tasks: readonly Task[],
+  options: TeardownOptions,
+): Promise<TeardownResult> {
   const { signal, onEvent, waitSeconds: seconds = DEFAULT_WAIT_SECONDS } = options;
   const onWait = (message: string): void => onEvent?.({ type: 'waiting', message });
   const steps = [...plan.steps];
@@ -86,7 +96,8 @@ async function execute(plan: TeardownResult, tasks: readonly Task[], options: Te
  * @throws InputError if the cluster cannot be reached or is another one, or the confirmation is wrong.
  */
 export async function teardown(options: TeardownOptions): Promise<TeardownResult> {
-  if (options.tenant !== undefined && options.api !== undefined) throw new InputError('Name a tenant or an API, not both.');
+  if (options.tenant !== undefined && options.api !== undefined)
+    throw new InputError('Name a tenant or an API, not both.');
   const declared = readDeclared(options.dist ?? DEFAULT_DIST, options.cluster);
   const cluster = await LiveCluster.connect(options);
   await requireSameCluster(cluster, declared);

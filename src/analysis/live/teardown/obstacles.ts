@@ -30,11 +30,19 @@ export function undeclared(object: KubeObject, hasLeftGit = false): Finding {
 }
 
 function cannotGo(object: KubeObject, survey: Survey): Finding[] {
-  if (isPaused(object)) return [obstacle('paused', object, 'It is paused, so its deletion would never end.', 'Unpause it.')];
+  if (isPaused(object))
+    return [obstacle('paused', object, 'It is paused, so its deletion would never end.', 'Unpause it.')];
   const provider = survey.roleOf(object) === 'managed' ? providerOf(object, survey) : undefined;
   if (!provider || provider.state === 'running') return [];
   const message = `Its provider, ${provider.name}, is ${provider.state}, so its deletion would never end.`;
-  return [obstacle('provider-down', object, message, `Restore ${provider.name} first. \`crosswave status\` says what ails it.`)];
+  return [
+    obstacle(
+      'provider-down',
+      object,
+      message,
+      `Restore ${provider.name} first. \`crosswave status\` says what ails it.`,
+    ),
+  ];
 }
 
 export function obstaclesIn({ survey, declared, applications }: Scene, scope: Scope): Finding[] {
@@ -47,7 +55,12 @@ export function obstaclesIn({ survey, declared, applications }: Scene, scope: Sc
     if (origin === 'leftover') return scope.isWhole ? undeclared(object, true) : [];
     if (origin === 'declared') {
       if (scope.isWhole || survey.roleOf(object) !== 'managed') return [];
-      return obstacle('in-git', object, 'Argo CD would make it again.', 'Take it out of the code, and merge that first.');
+      return obstacle(
+        'in-git',
+        object,
+        'Argo CD would make it again.',
+        'Take it out of the code, and merge that first.',
+      );
     }
     return origin === 'composed' && isBeingCollected(object, survey) ? [] : undeclared(object);
   });

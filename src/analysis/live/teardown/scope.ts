@@ -1,7 +1,15 @@
 // What a teardown removes, and in which order: a whole cluster, or one retiring tenant or API.
 import { RETIRING, TENANT } from '../../../base/crossplane/organisation';
 import { InputError } from '../../../base/errors';
-import { groupKindOf, groupOf, type KubeObject, type ObjectRef, refOf, stringAt, valueAt } from '../../../base/manifest/object';
+import {
+  groupKindOf,
+  groupOf,
+  type KubeObject,
+  type ObjectRef,
+  refOf,
+  stringAt,
+  valueAt,
+} from '../../../base/manifest/object';
 import type { Unit } from '../../gitops';
 import { groupBy } from '../../gitops/collections';
 import { objectsOf, waveOf } from '../applications';
@@ -93,7 +101,12 @@ function isRetiring(object: KubeObject | undefined): boolean {
 }
 
 /** Returns whether it has left the code. */
-function requireRetiring(what: string, inDist: KubeObject | undefined, live: KubeObject | undefined, how: string): boolean {
+function requireRetiring(
+  what: string,
+  inDist: KubeObject | undefined,
+  live: KubeObject | undefined,
+  how: string,
+): boolean {
   if (!inDist && !live) throw new InputError(`The cluster has no ${what}.`);
   if (!isRetiring(inDist ?? live)) {
     throw new InputError(`The ${what} is not marked as retiring. Write ${how}, synthesize, and merge that first.`);
@@ -108,9 +121,17 @@ export async function oneTenant(name: string, { declared, survey, applications }
   const isIt = (object: KubeObject): boolean => object.metadata?.labels?.[TENANT] === name;
   const live = await survey.cluster.get({ apiVersion: 'v1', kind: 'Namespace', name });
   const inDist = declared.objects.find((object) => object.kind === 'Namespace' && isIt(object));
-  const hasLeft = requireRetiring(`tenant "${name}"`, inDist, live && isIt(live) ? live : undefined, '`retiring: true` in its props');
+  const hasLeft = requireRetiring(
+    `tenant "${name}"`,
+    inDist,
+    live && isIt(live) ? live : undefined,
+    '`retiring: true` in its props',
+  );
   const own = applications.filter(isIt);
-  const objects = own.flatMap(objectsOf).map(({ ref }) => ref).filter((ref) => isRemovable(ref, survey));
+  const objects = own
+    .flatMap(objectsOf)
+    .map(({ ref }) => ref)
+    .filter((ref) => isRemovable(ref, survey));
   return {
     isWhole: false,
     covers: ({ metadata }) => metadata?.namespace === name,
@@ -129,7 +150,12 @@ export async function oneApi(given: string, { declared, survey }: Scene): Promis
   if (names.length > 1) throw new InputError(`"${given}" could be ${names.join(' or ')}. Name one.`);
   const [xrd] = found;
   const live = xrd && (await survey.cluster.get(refOf(xrd)));
-  const hasLeft = requireRetiring(`API "${given}"`, declared.objects.find(isIt), live, '`cluster.offer(api, { retiring: true })`');
+  const hasLeft = requireRetiring(
+    `API "${given}"`,
+    declared.objects.find(isIt),
+    live,
+    '`cluster.offer(api, { retiring: true })`',
+  );
   const isOfKind = (type: unknown): boolean =>
     stringAt(type, 'kind') === kindOf(xrd) &&
     groupOf({ apiVersion: stringAt(type, 'apiVersion') ?? '' }) === stringAt(xrd, 'spec', 'group');

@@ -26,8 +26,7 @@ export interface TeardownOptions extends LiveOptions {
 }
 
 export type TeardownEvent =
-  | { readonly type: 'step'; readonly step: TeardownStep }
-  | { readonly type: 'waiting'; readonly message: string };
+  { readonly type: 'step'; readonly step: TeardownStep } | { readonly type: 'waiting'; readonly message: string };
 
 export interface TeardownStep {
   readonly name: string;

@@ -60,7 +60,10 @@ function namesOf(object: KubeObject): string[] {
   const field = (key: string): string | undefined => stringAt(object, 'spec', 'forProvider', key);
   const cloudName = naming?.field ? field(naming.field) : externalNameOf(object);
   if (!isManaged(object) || lifecycleOf(object) === 'observe' || cloudName === undefined) return [identityOf(object)];
-  return [identityOf(object), `${groupKindOf(object)} ${cloudName}${naming?.parent ? ` of ${field(naming.parent)}` : ''}`];
+  return [
+    identityOf(object),
+    `${groupKindOf(object)} ${cloudName}${naming?.parent ? ` of ${field(naming.parent)}` : ''}`,
+  ];
 }
 
 function copyOf(original: KubeObject, renderer: Renderer): Canary {
@@ -120,7 +123,8 @@ export function chooseCanary(originals: readonly KubeObject[], declared: Declare
     try {
       const canary = copyOf(original, renderer);
       const resources = Object.entries(canary.composed).filter(([, object]) => isManaged(object));
-      if (resources.length === 0) throw new Unmet('It composes no managed resource, so it proves nothing of the cloud.');
+      if (resources.length === 0)
+        throw new Unmet('It composes no managed resource, so it proves nothing of the cloud.');
       for (const [id, resource] of resources) {
         const flaw = flawOf(resource, declared);
         if (flaw) throw new Unmet(`Its ${resource.kind} "${id}" ${flaw}.`);

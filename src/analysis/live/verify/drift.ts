@@ -1,4 +1,11 @@
-import { type FieldPath, formatFieldPath, type KubeObject, listAt, refOf, stringAt } from '../../../base/manifest/object';
+import {
+  type FieldPath,
+  formatFieldPath,
+  type KubeObject,
+  listAt,
+  refOf,
+  stringAt,
+} from '../../../base/manifest/object';
 import type { Declared } from '../declared';
 import { annotationOf, CREATE_SUCCEEDED, externalNameOf, isWorking, lifecycleOf } from '../state';
 import { Unmet } from '../wait';
@@ -40,7 +47,10 @@ export function pollSecondsOf({ objects }: Declared): number {
     .flatMap((container) => listAt(container, 'args').map(String))
     .filter((argument) => argument.startsWith('--poll='))
     .map((argument) =>
-      [...argument.matchAll(/([\d.]+)([hms])/g)].reduce((sum, [, n, unit = '']) => sum + Number(n) * (SECONDS[unit] ?? 0), 0),
+      [...argument.matchAll(/([\d.]+)([hms])/g)].reduce(
+        (sum, [, n, unit = '']) => sum + Number(n) * (SECONDS[unit] ?? 0),
+        0,
+      ),
     );
   return intervals.length > 0 ? Math.max(...intervals) : DEFAULT_POLL_SECONDS;
 }
@@ -60,7 +70,9 @@ export async function driftInCloud(trial: Trial): Promise<string> {
     resource: { object: refOf(target), externalName: externalNameOf(target) },
   });
   await trial.waitFor((sight) => {
-    const now = sight.resources.find(({ kind, metadata }) => kind === target.kind && metadata?.name === target.metadata?.name);
+    const now = sight.resources.find(
+      ({ kind, metadata }) => kind === target.kind && metadata?.name === target.metadata?.name,
+    );
     if (!now || annotationOf(now, CREATE_SUCCEEDED) === annotationOf(target, CREATE_SUCCEEDED)) {
       return `the ${what} to be deleted in the cloud, and made again.`;
     }

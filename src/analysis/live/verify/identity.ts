@@ -47,9 +47,9 @@ export interface Binding {
 
 export function bindingOf({ composed }: Canary): Binding | undefined {
   return Object.entries(composed).flatMap(([id, object]) =>
-    MECHANISMS.filter(({ annotation }) => groupKindOf(object) === 'ServiceAccount' && annotationOf(object, annotation)).map(
-      (mechanism) => ({ id, mechanism }),
-    ),
+    MECHANISMS.filter(
+      ({ annotation }) => groupKindOf(object) === 'ServiceAccount' && annotationOf(object, annotation),
+    ).map((mechanism) => ({ id, mechanism })),
   )[0];
 }
 
@@ -114,7 +114,9 @@ export async function assume(trial: Trial, binding: Binding, image: string | und
     const said = stringAt(container, 'state', 'terminated', 'message')?.trim() ?? '';
     if (status.phase === 'Succeeded' && said.includes(binding.mechanism.expected(identity))) return undefined;
     const fix = "fix: Compare the identity's trust with this cluster's issuer, and check that workload identity is on.";
-    throw new Unmet(`A pod of ${describe(account)} could not act as ${identity}. It says: ${said || 'nothing'}\n${fix}`);
+    throw new Unmet(
+      `A pod of ${describe(account)} could not act as ${identity}. It says: ${said || 'nothing'}\n${fix}`,
+    );
   }, trial.patience);
   await trial.remove([pod]);
   return `A pod of ${describe(account)} acted as ${identity}.`;

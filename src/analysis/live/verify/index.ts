@@ -43,7 +43,9 @@ async function runLive(steps: Steps, trial: Trial, options: VerifyOptions): Prom
   await steps.run('control', () => controlLive(canary, declared, cluster));
   await steps.run('mint', () => mint(trial));
   await (binding ? steps.run('bind', () => bind(trial, binding)) : steps.skip('bind', noBinding));
-  await (binding ? steps.run('assume', () => assume(trial, binding, options.assumeImage)) : steps.skip('assume', noBinding));
+  await (binding
+    ? steps.run('assume', () => assume(trial, binding, options.assumeImage))
+    : steps.skip('assume', noBinding));
   await steps.run('ready', () => ready(trial));
   await steps.run('drift-edit', () => driftByEdit(trial));
   await steps.run('drift-cloud', () => driftInCloud(trial));

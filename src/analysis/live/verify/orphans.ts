@@ -25,11 +25,17 @@ interface Answer {
 
 function observerOf(resource: KubeObject, name: string): KubeObject {
   // A reference is resolved by now, and what it named may be gone.
-  const fields = Object.entries(recordAt(resource, 'spec', 'forProvider')).filter(([key]) => !/(?:Refs?|Selector)$/.test(key));
+  const fields = Object.entries(recordAt(resource, 'spec', 'forProvider')).filter(
+    ([key]) => !/(?:Refs?|Selector)$/.test(key),
+  );
   return {
     apiVersion: resource.apiVersion,
     kind: resource.kind,
-    metadata: { name, namespace: resource.metadata?.namespace, annotations: { [EXTERNAL_NAME]: externalNameOf(resource) ?? '' } },
+    metadata: {
+      name,
+      namespace: resource.metadata?.namespace,
+      annotations: { [EXTERNAL_NAME]: externalNameOf(resource) ?? '' },
+    },
     spec: {
       managementPolicies: MANAGEMENT_POLICIES.observe,
       providerConfigRef: valueAt(resource, 'spec', 'providerConfigRef'),
@@ -41,7 +47,9 @@ function observerOf(resource: KubeObject, name: string): KubeObject {
 function answerIn(observer: KubeObject | undefined, resource: KubeObject): Answer {
   const error = observer && errorOf(observer);
   if (error) return error.includes(ABSENT) ? { resource, exists: false } : { resource, error };
-  return observer && holds(observer, 'Synced') ? { resource, exists: true } : { resource, error: 'its provider gave no answer' };
+  return observer && holds(observer, 'Synced')
+    ? { resource, exists: true }
+    : { resource, error: 'its provider gave no answer' };
 }
 
 /** New observers each time, since an old one would not look again before its next poll. */
@@ -53,7 +61,9 @@ async function ask(trial: Trial, resources: readonly KubeObject[]): Promise<Answ
   for (const { observer } of pairs) await trial.make(observer);
   let answers: Answer[] = [];
   const awaited = async (): Promise<string | undefined> => {
-    answers = await mapInTurns(pairs, async ({ observer, resource }) => answerIn(await trial.cluster.get(refOf(observer)), resource));
+    answers = await mapInTurns(pairs, async ({ observer, resource }) =>
+      answerIn(await trial.cluster.get(refOf(observer)), resource),
+    );
     const open = answers.find(({ error }) => error);
     return open && `the cloud's word on ${nameOf(open)}: ${open.error}`;
   };
@@ -82,9 +92,15 @@ export async function deleteClaim(trial: Trial): Promise<readonly Answer[]> {
 }
 
 export async function noOrphan(trial: Trial, unseen: readonly Answer[]): Promise<string> {
-  const isUnseen = (resource: KubeObject): boolean => unseen.some((each) => externalNameOf(each.resource) === externalNameOf(resource) && each.resource.kind === resource.kind);
+  const isUnseen = (resource: KubeObject): boolean =>
+    unseen.some(
+      (each) => externalNameOf(each.resource) === externalNameOf(resource) && each.resource.kind === resource.kind,
+    );
   trial.orphans = deletable(trial);
-  let answers = await ask(trial, trial.orphans.filter((resource) => !isUnseen(resource)));
+  let answers = await ask(
+    trial,
+    trial.orphans.filter((resource) => !isUnseen(resource)),
+  );
   for (const pause of PAUSES_BETWEEN_LOOKS_MS) {
     const present = answers.filter(({ exists }) => exists).map(({ resource }) => resource);
     if (present.length === 0) break;
@@ -98,7 +114,8 @@ export async function noOrphan(trial: Trial, unseen: readonly Answer[]): Promise
     ...leaked.map((answer) => `The cloud still has the ${nameOf(answer)}.`),
     ...unknown.map((answer) => `Could not look for the ${nameOf(answer)}: ${answer.error}`),
   ];
-  if (leaked.length > 0) throw new Unmet([...lines, "fix: Delete it by hand, and read the provider's log for why it let go."].join('\n'));
+  if (leaked.length > 0)
+    throw new Unmet([...lines, "fix: Delete it by hand, and read the provider's log for why it let go."].join('\n'));
   if (unknown.length > 0) throw new CouldNotLook([...lines, 'fix: Look in the cloud by hand.'].join('\n'));
   return `The cloud says of ${count(answers.length, 'resource')} that ${answers.length === 1 ? 'it does' : 'they do'} not exist.`;
 }

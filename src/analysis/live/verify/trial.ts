@@ -91,7 +91,10 @@ export class Trial {
   }
 
   /** Deletes these of the objects that the run made, and waits for them and for all that the claim composed. */
-  public async remove(objects: readonly KubeObject[] = [...this.made.values()], patience = this.patience): Promise<void> {
+  public async remove(
+    objects: readonly KubeObject[] = [...this.made.values()],
+    patience = this.patience,
+  ): Promise<void> {
     const withClaim = objects.some((object) => keyOf(refOf(object)) === keyOf(refOf(this.canary.claim)));
     const awaited = async (): Promise<string | undefined> => {
       const own = await mapInTurns(objects, (object) => this.removeOwn(object));
@@ -132,7 +135,9 @@ export class Trial {
       const { apiVersion, kind, ...metadata } = ref;
       this.owned.set(keyOf(ref), { apiVersion, kind, metadata });
     }
-    const children = found.filter((child) => child !== undefined).filter((child) => ownerOf(child)?.name === owner.metadata?.name);
+    const children = found
+      .filter((child) => child !== undefined)
+      .filter((child) => ownerOf(child)?.name === owner.metadata?.name);
     for (const child of children) this.note(child);
     return children;
   }

@@ -32,16 +32,7 @@ export interface VerifyOptions extends LiveOptions {
 }
 
 export type VerifyStepName =
-  | 'render'
-  | 'control'
-  | 'mint'
-  | 'bind'
-  | 'assume'
-  | 'ready'
-  | 'drift-edit'
-  | 'drift-cloud'
-  | 'delete'
-  | 'no-orphan';
+  'render' | 'control' | 'mint' | 'bind' | 'assume' | 'ready' | 'drift-edit' | 'drift-cloud' | 'delete' | 'no-orphan';
 
 export interface VerifyStep {
   readonly name: VerifyStepName;

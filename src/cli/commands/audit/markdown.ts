@@ -1,6 +1,6 @@
 import type { AuditResult, ClusterAudit } from '../../../analysis/audit';
 import { describe } from '../../../analysis/audit/rbac';
-import { printable } from '../../terminal-text';
+import { printable } from '../../../base/text';
 import { rowsOf, summaryOf, UNDEPLOYED, UNKNOWN } from './rows';
 
 const HEADINGS = ['Subject', 'Risk', 'Can', 'What', 'Where', 'Through', 'Guardrails'];

@@ -1,7 +1,7 @@
 import type { AuditResult, ClusterAudit } from '../../../analysis/audit';
 import { describe } from '../../../analysis/audit/rbac';
+import { printable } from '../../../base/text';
 import { colors } from '../../print';
-import { printable } from '../../terminal-text';
 import { type Row, rowsOf, summaryOf, UNDEPLOYED, UNKNOWN } from './rows';
 
 const HEADINGS = ['CAN', 'WHAT', 'WHERE', 'RISK'];

@@ -6,10 +6,9 @@ import { type Migration, type Step, YAML_FOLDER } from '../../../analysis/migrat
 import type { Plan } from '../../../analysis/plan';
 import { hasErrors, summarizeFindings } from '../../../base/manifest/finding';
 import { describeRef } from '../../../base/manifest/object';
-import { count } from '../../../base/text';
+import { count, printable } from '../../../base/text';
 import type { MigratedApp } from '../../../project/migrated';
 import { colors, printFindings } from '../../print';
-import { printable } from '../../terminal-text';
 import { asText } from '../plan/text';
 
 /** A migration as it was written. */

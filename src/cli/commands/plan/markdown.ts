@@ -1,6 +1,5 @@
 import type { Plan } from '../../../analysis/plan';
-import { count } from '../../../base/text';
-import { printable } from '../../terminal-text';
+import { count, printable } from '../../../base/text';
 import { flagsOf, type Item, itemsOf, stepsOf, summaryOf, verdictOf } from './outline';
 
 /** Lets a workflow find its earlier comment and update it. */

@@ -3,8 +3,7 @@ import { APPROVALS_FILE } from '../../../analysis/plan/approvals';
 import { type Action, ACTIONS, type Change, type FieldChange, type Plan } from '../../../analysis/plan/types';
 import { cloudOfGroup, isProviderOwnKind } from '../../../base/crossplane/managed';
 import { describeRef, groupOf, type ObjectRef } from '../../../base/manifest/object';
-import { count } from '../../../base/text';
-import { printable } from '../../terminal-text';
+import { count, printable } from '../../../base/text';
 
 /** One change, or the same change on several clusters, in words that every format shares. */
 export interface Item {

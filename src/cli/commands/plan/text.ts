@@ -1,6 +1,6 @@
 import type { createColors } from 'picocolors';
 import type { Action, Plan } from '../../../analysis/plan';
-import { printable } from '../../terminal-text';
+import { printable } from '../../../base/text';
 import { flagsOf, type Item, itemsOf, stepsOf, summaryOf, verdictOf } from './outline';
 
 type Colors = ReturnType<typeof createColors>;

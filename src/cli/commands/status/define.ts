@@ -14,6 +14,8 @@ export const define: DefineCommand = (program) => {
   withLiveFlags(command)
     .addOption(formatOption())
     .action(
-      action((target: string | undefined, options: Run.Options) => (require('./run') as typeof Run).run(target, options)),
+      action((target: string | undefined, options: Run.Options) =>
+        (require('./run') as typeof Run).run(target, options),
+      ),
     );
 };

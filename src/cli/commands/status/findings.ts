@@ -1,8 +1,9 @@
 import { groupBy } from '../../../analysis/gitops/collections';
 import type { Finding } from '../../../base/manifest/finding';
 import { describeRef } from '../../../base/manifest/object';
+import { printable } from '../../../base/text';
 import { colors } from '../../print';
-import { indented, printable } from '../../terminal-text';
+import { indented } from '../../terminal-text';
 
 /** One cause can strike thousands of resources. The JSON has them all. */
 const MOST_ALIKE = 3;
@@ -15,7 +16,8 @@ function findingText({ severity, rule, object, message, fix }: Finding): string 
 export function findingsText(findings: readonly Finding[]): string[] {
   return [...groupBy(findings, ({ rule }) => rule)].flatMap(([rule, alike]) => [
     ...alike.slice(0, MOST_ALIKE).map(findingText),
-    ...(alike.length > MOST_ALIKE ? [`And ${alike.length - MOST_ALIKE} more of ${rule}; --format json has them all.`] : []),
+    ...(alike.length > MOST_ALIKE
+      ? [`And ${alike.length - MOST_ALIKE} more of ${rule}; --format json has them all.`]
+      : []),
   ]);
 }
-

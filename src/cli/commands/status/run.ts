@@ -17,5 +17,7 @@ export async function run(target: string | undefined, flags: Options): Promise<E
   const result = target === undefined ? await status(options) : await statusTree(target, options);
   if (format === 'json') printJson(result);
   else console.log('tree' in result ? treeText(result, Date.now()) : statusText(result, Date.now()));
-  return isAllWell('tree' in result ? { ready: result.tree.ready === true, findings: result.findings } : result) ? 0 : 1;
+  return isAllWell('tree' in result ? { ready: result.tree.ready === true, findings: result.findings } : result)
+    ? 0
+    : 1;
 }

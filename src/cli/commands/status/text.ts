@@ -1,9 +1,9 @@
 import type { ResourceStatus, StatusNode, StatusResult, StatusTree } from '../../../analysis/live/status';
 import { summarizeFindings } from '../../../base/manifest/finding';
 import { describeRef, groupOf, type ObjectRef } from '../../../base/manifest/object';
-import { count } from '../../../base/text';
+import { count, printable } from '../../../base/text';
 import { colors } from '../../print';
-import { columns, indented, printable } from '../../terminal-text';
+import { columns, indented } from '../../terminal-text';
 import { findingsText } from './findings';
 
 const UNITS = [
@@ -45,8 +45,12 @@ function list(title: string, lines: readonly string[]): string[] {
 
 function summaryOf({ ready, blocker, charts, findings }: StatusResult): string {
   const chart = charts.find(({ holdUp }) => holdUp);
-  const cause = blocker?.object && ` ${chart ? `The chart ${chart.name}` : 'It'} waits on ${printable(describeRef(blocker.object))}.`;
-  const state = ready ? colors.green('The platform is ready.') : `${colors.red('The platform is not ready.')}${cause ?? ''}`;
+  const cause =
+    blocker?.object &&
+    ` ${chart ? `The chart ${chart.name}` : 'It'} waits on ${printable(describeRef(blocker.object))}.`;
+  const state = ready
+    ? colors.green('The platform is ready.')
+    : `${colors.red('The platform is not ready.')}${cause ?? ''}`;
   return `${ready === undefined ? '' : `${state} `}${summarizeFindings(findings)}.`;
 }
 
@@ -58,18 +62,31 @@ export function statusText(result: StatusResult, now: number): string {
   const first = charts.find(({ holdUp }) => holdUp);
   return [
     colors.bold(printable(cluster ? `${cluster}, in the context ${context}` : `The context ${context}`)),
-    ...table('Install chain', ['CHART', 'SYNC', 'HEALTH'], charts.map((chart) => [
-      ...[chart.name, chart.sync ?? '-', chart.health ?? '-'],
-      chart === first && charts.at(-1) !== first ? '<- holds back the rest' : '',
-    ])),
-    ...table('Packages', ['PACKAGE', 'INSTALLED', 'HEALTHY'], packages.map((row) => [
-      ...[row.package.replace(/^.*\//, '').replace(/@.*/, ''), verdict(row.installed), verdict(row.healthy)],
-    ])),
-    ...table('Authentication', ['PROBE', 'SYNCED', 'READY', 'IDENTITY'], probes.map((row) => [
-      ...[shortName(row.object), ...state(row), row.externalName ?? '-'],
-    ])),
-    ...table(`${count(claims.length, 'claim')}${scope}`, ['NAMESPACE', 'NAME', 'SYNCED', 'READY', 'AGE'],
-      claims.map((row) => [...place(row), ...state(row), ageOf(row.createdAt, now)])),
+    ...table(
+      'Install chain',
+      ['CHART', 'SYNC', 'HEALTH'],
+      charts.map((chart) => [
+        ...[chart.name, chart.sync ?? '-', chart.health ?? '-'],
+        chart === first && charts.at(-1) !== first ? '<- holds back the rest' : '',
+      ]),
+    ),
+    ...table(
+      'Packages',
+      ['PACKAGE', 'INSTALLED', 'HEALTHY'],
+      packages.map((row) => [
+        ...[row.package.replace(/^.*\//, '').replace(/@.*/, ''), verdict(row.installed), verdict(row.healthy)],
+      ]),
+    ),
+    ...table(
+      'Authentication',
+      ['PROBE', 'SYNCED', 'READY', 'IDENTITY'],
+      probes.map((row) => [...[shortName(row.object), ...state(row), row.externalName ?? '-']]),
+    ),
+    ...table(
+      `${count(claims.length, 'claim')}${scope}`,
+      ['NAMESPACE', 'NAME', 'SYNCED', 'READY', 'AGE'],
+      claims.map((row) => [...place(row), ...state(row), ageOf(row.createdAt, now)]),
+    ),
     ...(resources.length === 0 ? [`No managed resources seen${scope}.`] : []),
     ...table(
       `${count(resources.length, 'managed resource')}${scope}`,
@@ -90,7 +107,13 @@ export function statusText(result: StatusResult, now: number): string {
 function treeRows(node: StatusNode, now: number, branch = '', trunk = ''): string[][] {
   const state =
     node.presence === 'present'
-      ? [verdict(node.synced), readiness(node), node.externalName ?? '-', node.lifecycle ?? '-', ageOf(node.createdAt, now)]
+      ? [
+          verdict(node.synced),
+          readiness(node),
+          node.externalName ?? '-',
+          node.lifecycle ?? '-',
+          ageOf(node.createdAt, now),
+        ]
       : [node.presence.replace('-', ' ')];
   return [
     [branch + shortName(node.object), ...state],

@@ -1,14 +1,18 @@
 import { groupBy } from '../../../analysis/gitops/collections';
 import type { CloudResourceRef, TeardownOptions, TeardownResult, TeardownStep } from '../../../analysis/live/teardown';
 import { describeRef } from '../../../base/manifest/object';
-import { count } from '../../../base/text';
+import { count, printable } from '../../../base/text';
 import { colors } from '../../print';
-import { columns, printable } from '../../terminal-text';
+import { columns } from '../../terminal-text';
 import { findingsText } from '../status/findings';
 
 export function stepTitle({ name, action, objects }: TeardownStep): string {
   const kinds = [...groupBy(objects, ({ kind }) => kind)].map(([kind, alike]) => `${alike.length} ${kind}`);
-  return printable(action === 'pause' ? `Stop the self-healing of ${count(objects.length, 'Application')}` : `Delete ${name}: ${kinds.join(', ')}`);
+  return printable(
+    action === 'pause'
+      ? `Stop the self-healing of ${count(objects.length, 'Application')}`
+      : `Delete ${name}: ${kinds.join(', ')}`,
+  );
 }
 
 function cloudText(title: string, resources: readonly CloudResourceRef[]): string {
@@ -38,5 +42,7 @@ export function outcomeText(result: TeardownResult, { tenant, api }: Pick<Teardo
   }
   const hasLeftCode = steps.some(({ name }) => !['claims', 'managed resources'].includes(name));
   if (hasLeftCode) return printable(`${tenant ?? api} is gone.`);
-  return printable(`${tenant ?? api} has no resources left. Take it out of the code, merge, and run this again to remove the rest.`);
+  return printable(
+    `${tenant ?? api} has no resources left. Take it out of the code, merge, and run this again to remove the rest.`,
+  );
 }

@@ -11,7 +11,9 @@ export const define: DefineCommand = (program) => {
     .option('--claim <namespace/name>', 'the synthetic claim to copy (default: the first that is fit)')
     .addOption(new Option('--offline', 'only the steps that need no cluster').conflicts(['assume', 'drift']))
     .option('--assume', 'run a pod that must be able to use the identity')
-    .addOption(new Option('--assume-image <image>', "that pod's image (default: the cloud's own CLI)").implies({ assume: true }))
+    .addOption(
+      new Option('--assume-image <image>', "that pod's image (default: the cloud's own CLI)").implies({ assume: true }),
+    )
     .option('--drift', 'undo a hand edit, and a deletion that you make in the cloud')
     .option('--timeout <time>', 'how long each step may wait (default: 5m)', duration);
   withLiveFlags(command)

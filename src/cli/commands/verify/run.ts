@@ -1,9 +1,9 @@
 import { verify, type VerifyEvent } from '../../../analysis/live/verify';
+import { printable } from '../../../base/text';
 import type { ExitCode } from '../../command';
 import { withInterrupts } from '../../interrupts';
 import { type LiveFlags, liveOptionsOf } from '../../live-options';
 import { printJson, showWaiting } from '../../print';
-import { printable } from '../../terminal-text';
 import { asJUnit } from './junit';
 import { stepText, summaryText } from './text';
 
@@ -25,7 +25,17 @@ export async function run(flags: Options): Promise<ExitCode> {
     if (event.type === 'delete-in-cloud') console.error(printable(event.message));
     if (event.type === 'step' && format === 'text') console.log(stepText(event.step));
   };
-  const options = { ...liveOptionsOf(flags), cluster, claim, offline, assume, assumeImage, drift, waitSeconds, onEvent };
+  const options = {
+    ...liveOptionsOf(flags),
+    cluster,
+    claim,
+    offline,
+    assume,
+    assumeImage,
+    drift,
+    waitSeconds,
+    onEvent,
+  };
   const result = await withInterrupts('Cleaning up. Press Ctrl-C again to stop at once.', (signal, abandon) =>
     verify({ ...options, signal, abandon }),
   );

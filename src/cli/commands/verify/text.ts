@@ -1,7 +1,8 @@
 import type { VerifyResult, VerifyStep } from '../../../analysis/live/verify';
 import { describeRef } from '../../../base/manifest/object';
+import { printable } from '../../../base/text';
 import { colors } from '../../print';
-import { indented, printable } from '../../terminal-text';
+import { indented } from '../../terminal-text';
 
 const PAINT = { passed: colors.green, failed: colors.red, unknown: colors.yellow, skipped: colors.dim };
 
