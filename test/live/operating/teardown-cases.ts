@@ -20,7 +20,10 @@ export function teardownOnAws(eks: Operated) {
   const roles = () => (eks.cloud as MotoCloud).roles();
   const push = (tenant?: { retiring: boolean }) =>
     eks.push((cluster, platform) => {
-      const forProvider = { assumeRolePolicy: TRUST, permissionsBoundary: 'arn:aws:iam::111122223333:policy/b' };
+      const forProvider = {
+        assumeRolePolicy: TRUST,
+        permissionsBoundary: 'arn:aws:iam::111122223333:policy/crossplane-pilot-eks-boundary',
+      };
       new Role(cluster.resources, 'kept', { lifecycle: 'retain', externalName: 'xp-pilot-eks--kept', forProvider });
       if (!tenant) return;
       const old = new Tenant(cluster, 'old', { synthetic: true, ...tenant });

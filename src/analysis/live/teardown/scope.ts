@@ -56,7 +56,10 @@ function lastWaveFirst<T>(items: readonly T[], wave: (item: T) => number): T[][]
 /** What a Helm chart installs is known only to Argo CD. */
 function batchesOf(unit: Unit, { survey, applications }: Scene): ObjectRef[][] {
   const live = applications.find(({ metadata }) => metadata?.name === unit.name);
-  const unseen = unit.inSight || !live ? [] : objectsOf(live).map(({ ref }) => ({ ref, wave: 0 }));
+  const unseen =
+    unit.sources.every(({ state }) => state === 'read') || !live
+      ? []
+      : objectsOf(live).map(({ ref }) => ({ ref, wave: 0 }));
   const members = unit.members.map(({ manifest, namespace, wave }) => ({
     ref: survey.cluster.locate(refOf(manifest.object), namespace),
     wave,

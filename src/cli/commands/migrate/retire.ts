@@ -8,10 +8,9 @@ import {
 } from '../../../analysis/migrate/retire';
 import { InputError } from '../../../base/errors';
 import { describeRef, type ObjectRef } from '../../../base/manifest/object';
-import { count } from '../../../base/text';
+import { count, printable } from '../../../base/text';
 import type { ExitCode } from '../../command';
 import { colors, printJson } from '../../print';
-import { printable } from '../plan/outline';
 import type { Options } from './run';
 
 const MOST_NAMED = 8;
