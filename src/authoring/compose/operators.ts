@@ -140,8 +140,8 @@ export function anyOf(...conditions: readonly Input<boolean | undefined>[]): Ref
   return combine('anyOf', 'or', conditions);
 }
 
-function commonSchema(values: readonly Expression[]): Schema {
-  const types = new Set(values.map((value) => schemaOf(value).type));
+function commonSchema(schemas: readonly Schema[]): Schema {
+  const types = new Set(schemas.map(({ type }) => (type === 'integer' ? 'number' : type)));
   return types.size === 1 ? { type: [...types][0] } : {};
 }
 
@@ -152,7 +152,7 @@ export function choose<const T>(test: Input<boolean | undefined>, whenTrue: T | 
     return result('choose', { op: 'onlyIf', test: condition('choose', test), value: operand('choose', whenTrue) }, now);
   }
   const arms = [operand('choose', whenTrue), operand('choose', whenFalse)];
-  const expression = call('ternary', commonSchema(arms), ...arms, condition('choose', test));
+  const expression = call('ternary', commonSchema(arms.map(schemaOf)), ...arms, condition('choose', test));
   return result('choose', expression, now);
 }
 
@@ -163,6 +163,12 @@ export function includes<T extends string>(list: Ref<readonly T[] | undefined>, 
   return result('includes', expression, () => (list as unknown as unknown[]).includes(item));
 }
 
+function valueSchemas(map: Expression): Schema[] {
+  if (map.op === 'dict') return map.entries.map(([, value]) => schemaOf(value));
+  const { additionalProperties } = schemaOf(map);
+  return [typeof additionalProperties === 'object' ? additionalProperties : {}];
+}
+
 /** The value under a key of a map, which may be a plain table, or the fallback where it has no such key. */
 export function lookup<const T>(
   map: Ref<Readonly<Record<string, T>> | undefined> | Readonly<Record<string, T>>,
@@ -171,7 +177,8 @@ export function lookup<const T>(
 ): Ref<T> {
   const entries = operand('lookup', isOptional(toExpression(map)) ? orElse(map as Ref<object>, {}) : map, 'object');
   const otherwise = operand('lookup', fallback);
-  const expression = call('dig', {}, operand('lookup', key, 'string'), otherwise, entries);
+  const schema = commonSchema([...valueSchemas(entries), schemaOf(otherwise)]);
+  const expression = call('dig', schema, operand('lookup', key, 'string'), otherwise, entries);
   return result('lookup', expression, () => (Object.hasOwn(map, key as string) ? map[key as never] : fallback) as T);
 }
 

@@ -186,13 +186,20 @@ export class TemplateWriter {
       if (isOptional(part)) {
         stop('compose/optional', 'An optional value is part of a text.', 'Give it a fallback with `orElse`.');
       }
-      const { type } = schemaOf(part);
-      // `%v` would print 1234567.5 with an exponent.
-      args.push(type === 'string' ? this.code(part) : goCall(type ? 'toJson' : 'toString', [this.code(part)]));
+      args.push(this.asText(part));
       return '%s';
     });
     const format = pieces.join('');
     return format === '%s' ? args.join('') : goCall('printf', [goLiteral(format), ...args]);
+  }
+
+  /** Not `toString`, which prints 1234567.5 with an exponent. */
+  private asText(value: Expression): string {
+    const { type } = schemaOf(value);
+    const code = this.code(value);
+    if (type === 'string') return code;
+    const json = goCall('toJson', [code]);
+    return type ? json : goCall('ternary', [code, json, goCall('kindIs', ['"string"', code])]);
   }
 
   private list(items: readonly Expression[]): string {

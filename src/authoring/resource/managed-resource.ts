@@ -12,7 +12,7 @@ import { CustomResource, type ResourceMetadata } from './custom-resource';
 import { hostOf, observerOf, type Placement } from './host';
 import type { ManagedKind } from './kind';
 import { checkKnownProps, checkProp, matching, oneOf } from './props';
-import type { Input, Members, Observed, Ref } from './ref';
+import { type Input, isRef, type Members, type Observed, type Ref } from './ref';
 
 /** Not `default`, so that a resource which names no config fails closed. */
 export const PINNED_CONFIG = 'platform';
@@ -121,6 +121,11 @@ function checkAdoption(resource: Construct, { adopt, externalName }: AnyProps): 
   } else checkProp(resource, 'adopt', adopt, EXACT_NAME);
 }
 
+/** A reference in place of the whole map is refused later, with its own message. */
+function annotatedName(annotations: unknown): string | undefined {
+  return isRef(annotations) ? undefined : (annotations as Record<string, string> | undefined)?.[EXTERNAL_NAME];
+}
+
 /** The base of generated managed-resource classes. It works in a chart and inside `compose`. */
 export class ManagedResource<AtProvider = unknown> extends CustomResource {
   public readonly lifecycle: Lifecycle;
@@ -138,7 +143,7 @@ export class ManagedResource<AtProvider = unknown> extends CustomResource {
       kind,
       lifecycle,
       forProvider,
-      externalName: externalName ?? (metadata?.annotations as Record<string, string> | undefined)?.[EXTERNAL_NAME],
+      externalName: externalName ?? annotatedName(metadata?.annotations),
       namePart,
       metadata,
     }) ?? { forProvider, externalName, cloudName: externalName };

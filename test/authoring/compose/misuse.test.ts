@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { ApiObject, Chart, Duration } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
 import { expect, test } from 'vitest';
-import { asNumber, asString, equals, isSet, schema as s, text } from 'crosswave';
+import { asNumber, asString, equals, isSet, lookup, schema as s, text } from 'crosswave';
 import { AccessKey } from 'crosswave/aws/iam';
 import { Bucket } from 'crosswave/aws/s3';
 import { composed } from '../../support/compose';
@@ -57,6 +57,8 @@ const CASES: [string, string, (scope: any, xr: any) => unknown][] = [
   ['an optional value in a text', 'optional', (scope, xr) => holder(scope, { a: text`a${xr.spec.maybe}` })],
   ['an optional token in a text', 'optional', (scope, xr) => holder(scope, { a: `a${asString(xr.spec.maybe)}` })],
   ['a list in a text', 'wrong-type', (scope, xr) => holder(scope, { a: text`a${xr.spec.list}` })],
+  ['an object from a table in a text', 'wrong-type', (scope, xr) => holder(scope, { a: text`${lookup({ a: {} }, xr.name, {}) as any}` })],
+  ['a claim’s map as annotations', 'not-a-value', (scope, xr) => new Bucket(scope, 'b', { metadata: { annotations: xr.spec.map }, forProvider: { region: 'a' } })],
   ['a token in another case', 'token-altered', (scope, xr) => holder(scope, { a: asString(xr.name).toLowerCase() })],
   ['a token cut short', 'token-altered', (scope, xr) => holder(scope, { a: asString(xr.name).slice(0, -2) })],
   ['a token in base64', 'unused', (scope, xr) => holder(scope, { a: btoa(asString(xr.name)) })],

@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { expect, test } from 'vitest';
-import { asString, choose, hash, json, schema as s, text } from 'crosswave';
+import { asString, choose, equals, hash, json, lookup, schema as s, text } from 'crosswave';
 import { Bucket } from 'crosswave/aws/s3';
 import { AWKWARD_STRINGS } from '../../support/awkward';
 import { composed, withStatus } from '../../support/compose';
@@ -43,6 +43,23 @@ test('a token in JSON.stringify stays one string', () => {
   );
   const note = '", "Action": "*';
   expect(JSON.parse(api.render({ note }).resources.a.data.policy)).toEqual({ Resource: `a/${note}` });
+});
+
+test('a number from a table or a choice is still a number', () => {
+  const api = composed({ spec: { tier: s.string(), count: s.integer(), rates: s.map(s.number()) } }, (scope, xr) => {
+    const { tier, count, rates } = xr.spec;
+    const mixed = lookup<string | number>({ a: 1234567.5 }, tier, 'none');
+    const isSame = equals(lookup({ a: 1.5 }, tier, 0), lookup(rates, 'gone', 1));
+    configMap(scope, 'a', {
+      text: text`${lookup({ a: 1234567.5 }, tier, 0)} ${lookup(rates, tier, 0)} ${mixed} ${isSame}`,
+      chosen: text`${choose(equals(tier, 'a'), 1234567.5, count)}`,
+    });
+  });
+  expect(api.render({ tier: 'a', count: 1, rates: { a: 1e-7 } }).resources.a.data).toEqual({
+    text: '1234567.5 1e-7 1234567.5 false',
+    chosen: '1234567.5',
+  });
+  expect(api.render({ tier: 'b', count: 1, rates: {} }).resources.a.data.text).toBe('0 0 none false');
 });
 
 test('the whole spec is the claim’s own fields', () => {
