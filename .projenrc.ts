@@ -10,6 +10,7 @@ const ENTRY_POINTS: Record<string, string> = {
   '/crossplane/apiextensions': 'imports/apiextensions.crossplane.io',
   '/crossplane/pkg': 'imports/pkg.crossplane.io',
   '/crossplane/protection': 'imports/protection.crossplane.io',
+  '/prometheus': 'imports/monitoring.coreos.com',
   ...providerEntryPoints('aws', ['ec2', 'eks', 'iam', 'rds', 's3']),
   ...providerEntryPoints('azure', ['authorization', 'managedidentity']),
   ...providerEntryPoints('gcp', ['cloudplatform', 'storage']),

@@ -22,6 +22,8 @@ spec:
         valuesObject:
           args:
             - "--enable-provider-deletion-protection"
+          metrics:
+            enabled: true
           provider:
             defaultActivations: []
       repoURL: https://charts.crossplane.io/stable

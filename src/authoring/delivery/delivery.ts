@@ -24,6 +24,8 @@ export interface Unit {
   /** Such as `providers` or `tenant.team-a`. */
   readonly name: string;
   readonly helm?: HelmRelease;
+  /** It may never sync, for want of somebody else's CRDs. The platform is ready without it, so it is in the last wave. */
+  readonly isOptional?: boolean;
   /** Set for a tenant: the kinds that it may claim, whether or not it does now. */
   readonly claimKinds?: readonly TypeName[];
   readonly tenant?: Tenant;

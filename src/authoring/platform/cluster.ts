@@ -21,7 +21,7 @@ import { inherit, type ResolvedSettings, SETTING_NAMES, type Settings } from './
 import type { Tenant } from './tenant';
 import { apiObjectsIn, findingsOutsideCharts, jsonOf } from './tree';
 
-const CHART_NAMES = ['core', 'providers', 'providerConfigs', 'compositions', 'resources'] as const;
+const CHART_NAMES = ['core', 'providers', 'providerConfigs', 'compositions', 'resources', 'monitoring'] as const;
 
 export interface ClusterProps extends Settings {
   /** Such as `dev` or `prod`. The cluster inherits this environment's settings, and its resources are tagged with it. */
@@ -63,6 +63,8 @@ export abstract class Cluster extends Construct {
   public readonly compositions: ClusterChart;
   /** The platform's own managed resources. Wave 4, with the tenants. */
   public readonly resources: ClusterChart;
+  /** PodMonitors, alerts and the dashboard. Wave 4, and nothing waits for it. It is written only if it holds something. */
+  public readonly monitoring: ClusterChart;
   /** What the root Application syncs: an Application and an AppProject for each chart above and each tenant. */
   public readonly apps: ClusterChart;
   /** The root Application and its AppProject, which are applied by hand. */
@@ -118,6 +120,7 @@ export abstract class Cluster extends Construct {
     this.providerConfigs = chart('providerConfigs', 'provider-configs');
     this.compositions = chart('compositions');
     this.resources = chart('resources');
+    this.monitoring = chart('monitoring');
     this.apps = chart('apps', 'apps', this.settings.argocdNamespace);
     this.bootstrap = chart('bootstrap', 'bootstrap', this.settings.argocdNamespace);
     this.tenantScope = new Construct(this, 'tenants');
@@ -127,7 +130,8 @@ export abstract class Cluster extends Construct {
   /** Every chart that is written for this cluster, the tenants included. */
   public get charts(): ClusterChart[] {
     const { bootstrap, apps, core, providers, providerConfigs, compositions, resources } = this;
-    return [bootstrap, apps, core, providers, providerConfigs, compositions, resources, ...this.tenants.values()];
+    const monitoring = this.settings.monitoring || this.monitoring.node.children.length > 0 ? [this.monitoring] : [];
+    return [bootstrap, apps, core, providers, providerConfigs, compositions, resources, ...monitoring, ...this.tenants.values()];
   }
 
   /** Installs an API, with the providers, functions, activations and RBAC that it needs. */

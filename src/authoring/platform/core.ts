@@ -1,6 +1,7 @@
 import { CROSSPLANE_NAMESPACE, RELEASES } from '../../base/crossplane/releases';
 import { type HelmRelease, NEVER_DELETE, type TypeName } from '../delivery/delivery';
 import { withDeletionProtection } from '../guardrails/provider-deletion';
+import { withMetrics } from '../monitoring';
 import { addNamespace, RBAC_GROUP } from './built-ins';
 import type { Cluster } from './cluster';
 
@@ -20,13 +21,14 @@ const CHART_KINDS: HelmRelease['kinds'] = {
 };
 
 /** Fills the core chart, and returns the Helm release that is installed with it. */
-export function deriveCore({ core, settings }: Cluster): HelmRelease {
+export function deriveCore(cluster: Cluster): HelmRelease {
+  const { core, settings } = cluster;
   addNamespace(core, CROSSPLANE_NAMESPACE, { metadata: { annotations: NEVER_DELETE } });
   return {
     repoUrl: settings.chartRepoUrl,
     chart: 'crossplane',
     version: (settings.versions.crossplane ?? RELEASES.crossplane.version).replace(/^v/, ''),
-    values: withDeletionProtection(settings),
+    values: withMetrics(cluster, withDeletionProtection(settings)),
     kinds: CHART_KINDS,
   };
 }

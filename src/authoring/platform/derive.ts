@@ -10,6 +10,7 @@ import { claimSchemaFiles } from '../api/claim-schemas';
 import { argoCd } from '../delivery/argocd/argocd';
 import { NEVER_DELETE, type Unit } from '../delivery/delivery';
 import { deriveGuardrails } from '../guardrails';
+import { deriveMonitoring } from '../monitoring';
 import { addNamespace } from './built-ins';
 import type { ClusterChart } from './chart';
 import { checkClaims } from './claims';
@@ -81,7 +82,7 @@ export interface Derivation {
 
 /** Adds all that follows from what the user stated. */
 export function deriveCluster(cluster: Cluster): Derivation {
-  const { requests, core, providers, providerConfigs, compositions, resources } = cluster;
+  const { requests, core, providers, providerConfigs, compositions, resources, monitoring } = cluster;
   const stated = new Set(apiObjectsIn(cluster));
   const helm = deriveCore(cluster);
 
@@ -94,11 +95,12 @@ export function deriveCluster(cluster: Cluster): Derivation {
   deriveFunctions(cluster, installations);
 
   const managedKinds = [
-    ...[core, providers, providerConfigs, compositions, resources].flatMap((chart) => managedIn(cluster, chart)),
+    ...[core, providers, providerConfigs, compositions, resources, monitoring].flatMap((chart) => managedIn(cluster, chart)),
     ...installations.flatMap(({ composes }) => composes).filter(({ isManaged }) => isManaged),
     ...requests.kinds.map((source) => usedKind(source, cluster, cluster.schemas)),
   ];
   deriveProviders(cluster, managedKinds, pins);
+  deriveMonitoring(cluster);
 
   const tenants = [...cluster.tenants.values()];
   for (const tenant of tenants) deriveTenant(tenant, installations);
@@ -115,6 +117,7 @@ export function deriveCluster(cluster: Cluster): Derivation {
       name: chart.place.folder,
       helm: chart === core ? helm : undefined,
     })),
+    ...(cluster.charts.includes(monitoring) ? [{ chart: monitoring, wave: 4, name: 'monitoring', isOptional: true }] : []),
     ...tenants.map((chart) => ({ chart, wave: 4, name: `tenant.${chart.name}`, claimKinds, tenant: chart })),
   ];
   const texts = new Map([

@@ -3,6 +3,7 @@ import { ManagedResourceActivationPolicy } from '../../../imports/apiextensions.
 import { Function as FunctionPackage, Provider } from '../../../imports/pkg.crossplane.io';
 import { cloudOfGroup } from '../../base/crossplane/managed';
 import { familyOf, parsePackage, providerOfGroup } from '../../base/crossplane/packages';
+import { releaseOf } from '../../base/crossplane/releases';
 import { groupKindOf, groupOf, stringAt } from '../../base/manifest/object';
 import { compareText } from '../../base/text';
 import { addFinding } from '../../synth/construct-findings';
@@ -121,7 +122,9 @@ export function deriveProviders(cluster: Cluster, managedKinds: readonly UsedKin
     if (own.has(name)) continue;
     const family = familyOf(name);
     const isMember = family !== undefined && family !== name;
-    const runtime = family ? runtimes.get(family) : addRuntime(cluster, qualifiedName, qualifiedName);
+    // A provider that we do not know may lack the flag, and would then not start.
+    const pollInterval = releaseOf(name) && cluster.settings.pollInterval;
+    const runtime = family ? runtimes.get(family) : addRuntime(cluster, qualifiedName, qualifiedName, { pollInterval });
     new Provider(cluster.providers, qualifiedName, {
       metadata: { annotations: { ...inWave(isMember ? MEMBER_WAVE : FAMILY_WAVE), ...NEVER_DELETE } },
       spec: {

@@ -12,7 +12,10 @@ interface Mount {
   readonly path: string;
 }
 
-type Identity = Pick<Account, 'serviceAccountAnnotations' | 'podLabels'> & { readonly mounts?: readonly Mount[] };
+type RuntimeOptions = Pick<Account, 'serviceAccountAnnotations' | 'podLabels'> & {
+  readonly mounts?: readonly Mount[];
+  readonly pollInterval?: string;
+};
 
 /** What the pods mount to sign in to a cloud that the cluster does not run on. None of it is a key. */
 function mountsFor(cluster: Cluster, accounts: readonly [Account, ...Account[]]): Mount[] {
@@ -33,19 +36,19 @@ export function addRuntime(
   { providers }: Cluster,
   id: string,
   serviceAccountName: string,
-  identity: Identity = {},
+  options: RuntimeOptions = {},
 ): string {
-  const { serviceAccountAnnotations, podLabels } = identity;
+  const { serviceAccountAnnotations, podLabels, pollInterval } = options;
   addServiceAccount(providers, serviceAccountName, { metadata: { annotations: serviceAccountAnnotations } });
 
-  const mounts = (identity.mounts ?? []).map((mount) => ({ ...mount, name: posix.basename(mount.path) }));
+  const mounts = (options.mounts ?? []).map((mount) => ({ ...mount, name: posix.basename(mount.path) }));
   const ifAny = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
   const volumeMounts = ifAny(mounts.map(({ name, path }) => ({ name, mountPath: path, readOnly: true })));
   const template = {
     metadata: podLabels && { labels: podLabels },
     spec: {
       serviceAccountName,
-      containers: [{ name: 'package-runtime', volumeMounts }],
+      containers: [{ name: 'package-runtime', args: pollInterval ? [`--poll=${pollInterval}`] : undefined, volumeMounts }],
       volumes: ifAny(mounts.map(({ name, volume }) => ({ name, ...volume }))),
     },
   };
@@ -57,5 +60,6 @@ export function addRuntime(
 /** What one cloud's providers run as, given the cluster's accounts there. Returns the name of the runtime config. */
 export function addCloudRuntime(cluster: Cluster, accounts: readonly [Account, ...Account[]]): string {
   const [first] = accounts;
-  return addRuntime(cluster, first.cloud.name, first.workload.name, { ...first, mounts: mountsFor(cluster, accounts) });
+  const options = { ...first, mounts: mountsFor(cluster, accounts), pollInterval: cluster.settings.pollInterval };
+  return addRuntime(cluster, first.cloud.name, first.workload.name, options);
 }

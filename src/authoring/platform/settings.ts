@@ -116,9 +116,37 @@ export interface Settings {
    * @default - none
    */
   readonly platformGroups?: readonly string[];
+
+  /**
+   * Adds PodMonitors, alerts and a Grafana dashboard. A cluster without the Prometheus operator still converges.
+   *
+   * @default false
+   */
+  readonly monitoring?: boolean;
+
+  /**
+   * Labels for those objects, by which Prometheus and Grafana select them, such as `{ release: 'kube-prometheus-stack' }`.
+   *
+   * @default - none
+   */
+  readonly monitoringLabels?: Readonly<Record<string, string>>;
+
+  /**
+   * A page with a section for each alert, such as your copy of docs/monitoring.md.
+   *
+   * @default - alerts have no `runbook_url`
+   */
+  readonly runbookUrl?: string;
+
+  /**
+   * How often the providers of the pinned releases compare each resource with the cloud, such as `90s` or `1h`.
+   *
+   * @default - each provider's own: 10 minutes for the clouds
+   */
+  readonly pollInterval?: string;
 }
 
-type WithoutDefault = 'registry' | 'otherApplicationsHealth' | 'packagePullSecrets';
+type WithoutDefault = 'registry' | 'otherApplicationsHealth' | 'packagePullSecrets' | 'monitoringLabels' | 'runbookUrl' | 'pollInterval';
 export type ResolvedSettings = Required<Omit<Settings, WithoutDefault>> & Pick<Settings, WithoutDefault>;
 
 /** The password of a URL, or a token in its user name, would be committed with the output. */
@@ -175,6 +203,26 @@ const EXPECTATIONS: { readonly [Name in keyof Settings]-?: Expectation<Settings[
   guardrails: oneOf(['enforce', 'warn', 'off']),
   platformUsers: listOf(matching(/^\S/, 'the name of a user', 'system:serviceaccount:velero:velero')),
   platformGroups: listOf(GROUP),
+  monitoring: FLAG,
+  monitoringLabels: {
+    accepts: (value) => isRecord(value) && Object.values(value).every((label) => typeof label === 'string'),
+    description: 'a map of labels',
+    example: { release: 'kube-prometheus-stack' },
+  },
+  // Prometheus runs an annotation as a template, and each alert adds its own fragment.
+  runbookUrl: {
+    ...matching(
+      /^https?:\/\/[^\s@/#{}]+(?:\/[^\s#{}]*)?$/,
+      'an http or https URL with no credentials, fragment or braces',
+      'https://wiki.acme.io/crossplane-alerts',
+    ),
+    secret: true,
+  },
+  pollInterval: matching(
+    /^(?=.*[1-9])(?:\d{1,5}h)?(?:\d{1,5}m)?(?:\d{1,5}s)?$/,
+    'a duration above zero, in hours, minutes and seconds',
+    '1m30s',
+  ),
 };
 
 export const SETTING_NAMES = Object.keys(EXPECTATIONS) as (keyof Settings)[];
@@ -193,6 +241,7 @@ export const DEFAULT_SETTINGS: ResolvedSettings = {
   guardrails: 'enforce',
   platformUsers: [],
   platformGroups: [],
+  monitoring: false,
 };
 
 function versionMistake(name: string, version: string): { rule: string; message: string; fix: string } | undefined {

@@ -24,11 +24,13 @@ const objectsIn = (path: string) => readManifestsOrThrow([path]).map(({ object }
 export interface InstallOptions extends StandInOptions<MemoryCloud> {
   /** What synth wrote; the committed pilot by default. */
   readonly dist?: string;
+  /** Whether the cluster has the Prometheus operator's CRDs, as by default. */
+  readonly prometheusOperator?: boolean;
 }
 
 /** Commits the output to a new rig and starts the stand-in. Nothing is applied until `bootstrap()`. */
-export async function prepareInstall(cluster: string, { dist = join(ROOT, 'dist'), ...options }: InstallOptions = {}) {
-  const rig = await startRig({ argocd: true });
+export async function prepareInstall(cluster: string, { dist = join(ROOT, 'dist'), prometheusOperator = true, ...options }: InstallOptions = {}) {
+  const rig = await startRig({ argocd: true, crds: prometheusOperator ? ['prometheus-operator'] : [] });
   try {
     await rig.commit(dist);
     const charts = readCharts(rig, cluster);

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { Application, type ApplicationSpec, AppProject, type AppProjectSpec } from '../../../../imports/argoproj.io';
 import { RETIRING, TENANT } from '../../../base/crossplane/organisation';
-import { COMPARE_OPTIONS } from '../../../base/manifest/argocd';
+import { COMPARE_OPTIONS, IGNORE_HEALTH } from '../../../base/manifest/argocd';
 import { toYaml } from '../../../base/manifest/write-yaml';
 import { shorten } from '../../../base/names';
 import { GENERATED_HEADER } from '../../../synth/layout';
@@ -51,7 +51,7 @@ function ofChart(unit: Unit, plan: DeliveryPlan): Content {
     project: projectSpec(unit, plan.managedKinds),
     syncOptions: SYNC_OPTIONS,
     // The root heeds only what has our label, so it stays Healthy when a retiring tenant's folder goes.
-    labels: tenant?.retiring ? { [TENANT]: tenant.name } : MANAGED_BY,
+    labels: tenant?.retiring ? { [TENANT]: tenant.name } : unit.isOptional ? { 'app.kubernetes.io/component': unit.name } : MANAGED_BY,
   };
 }
 
@@ -77,6 +77,8 @@ function addApplication(scope: ClusterChart, unit: Unit, content: Content): void
   const labels = { ...content.labels, ...(isRetiring && { [RETIRING]: 'true' }) };
   // Pruning a retired tenant's Application deletes nothing else, since all that it deployed has Delete=false.
   const protection = isRetiring ? {} : NEVER_DELETE;
+  // Our gate passes it, but the user's script for other Applications may not.
+  const unheeded = unit.isOptional ? { [IGNORE_HEALTH]: 'true' } : undefined;
 
   new AppProject(scope, `${name}-project`, {
     metadata: { name, labels, annotations: { ...inWave(-1), ...protection } },
@@ -85,7 +87,7 @@ function addApplication(scope: ClusterChart, unit: Unit, content: Content): void
   new Application(scope, name, {
     metadata: {
       labels,
-      annotations: { ...inWave(unit.wave), ...protection, [COMPARE_OPTIONS]: 'ServerSideDiff=true' },
+      annotations: { ...inWave(unit.wave), ...protection, [COMPARE_OPTIONS]: 'ServerSideDiff=true', ...unheeded },
     },
     spec: {
       project: name,
