@@ -2,7 +2,12 @@ import { EksCluster, GkeCluster, IamRoleApi, Platform, type PlatformProps, Tenan
 
 /** Two clusters, one API, and a synthetic claim on each. */
 export function createPilot(props: Partial<PlatformProps> = {}): Platform {
-  const platform = new Platform({ name: 'acme', repoUrl: 'https://github.com/acme/platform.git', monitoring: true, ...props });
+  const platform = new Platform({
+    name: 'acme',
+    repoUrl: 'https://github.com/acme/platform.git',
+    monitoring: true,
+    ...props,
+  });
 
   const eks = new EksCluster(platform, 'pilot-eks', {
     environment: 'dev',

@@ -16,6 +16,7 @@ export { audit, auditCluster, type AuditOptions, type AuditResult } from './anal
 export { status, statusTree, type StatusOptions, type StatusResult, type StatusTree } from './analysis/live/status';
 export { verify, type VerifyOptions, type VerifyResult } from './analysis/live/verify';
 export { teardown, type TeardownOptions, type TeardownResult } from './analysis/live/teardown';
+export { drawGraph, graph, type Graph, type GraphFormat, type GraphOptions } from './analysis/graph';
 export { type ImportOptions, type ImportResult, importTypes } from './codegen/import/import-types';
 export type { SynthOptions, SynthResult } from './synth/synthesize';
 export { InputError } from './base/errors';

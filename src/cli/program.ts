@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { messageOf } from '../base/errors';
 import { define as audit } from './commands/audit/define';
 import { define as check } from './commands/check/define';
+import { define as graph } from './commands/graph/define';
 import { define as importTypes } from './commands/import/define';
 import { define as init } from './commands/init/define';
 import { define as migrate } from './commands/migrate/define';
@@ -18,7 +19,7 @@ export function createProgram(): Command {
     .option('--debug', 'print stack traces')
     .showHelpAfterError('(add --help for usage)')
     .exitOverride();
-  for (const define of [init, synth, check, render, plan, audit, status, verify, teardown, migrate, importTypes])
+  for (const define of [init, synth, check, render, plan, audit, graph, status, verify, teardown, migrate, importTypes])
     define(program);
   return program;
 }

@@ -41,7 +41,10 @@ const ofProvider = (metric: string, more = '', pod = 'a', provider = IAM) =>
   `${metric}{job="${PROVIDER_JOB}", provider="${provider}", pod="${pod}", ${more}}`;
 const roles = (state: string, pod = 'a') => ofProvider(`crossplane_managed_resource_${state}`, `gvk="${ROLE}"`, pod);
 const responses = (code: string, severity: string) =>
-  ofCore('function_run_function_response_total', `function_name="fn", grpc_code="${code}", result_severity="${severity}"`);
+  ofCore(
+    'function_run_function_response_total',
+    `function_name="fn", grpc_code="${code}", result_severity="${severity}"`,
+  );
 const coreErrors = ofCore('controller_runtime_reconcile_errors_total', `controller="${CONTROLLER}"`);
 
 const HEALTHY = {
@@ -190,7 +193,9 @@ describe('the dashboard', () => {
 
   test('counts each resource once', () => {
     const figures = { 'Providers up': 2, 'Managed resources': 5, 'Not synced': 2, 'Not ready': 1 };
-    testRules(series, { promql_expr_test: Object.entries(figures).map(([title, value]) => gives(query(title), value)) });
+    testRules(series, {
+      promql_expr_test: Object.entries(figures).map(([title, value]) => gives(query(title), value)),
+    });
   });
 
   test('has data in every panel, with the label that its legend shows', () => {

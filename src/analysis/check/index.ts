@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SkipReason } from '../../base/manifest/file-roles';
 import type { Finding } from '../../base/manifest/finding';
-import { readManifests, readManifestsOrThrow, type ReadResult } from '../../base/manifest/read';
+import { type Manifest, readManifests, readManifestsOrThrow, type ReadResult } from '../../base/manifest/read';
 import { compareText } from '../../base/text';
 import { SchemaRegistry } from '../schema/registry';
 import { judge } from './judge';
@@ -47,6 +47,14 @@ export function isImportsFolder(path: string): boolean {
   return existsSync(join(path, 'schemas', 'index.json'));
 }
 
+/** What `--with` names: manifests, and the schemas of folders that `crosswave import` wrote. */
+export function referencesAt(paths: readonly string[]): { manifests: Manifest[]; schemas: SchemaRegistry } {
+  return {
+    schemas: paths.filter(isImportsFolder).reduce((known, path) => known.withImports(path), SchemaRegistry.standard()),
+    manifests: readManifestsOrThrow(paths.filter((path) => !isImportsFolder(path))),
+  };
+}
+
 function byPlace(a: Finding, b: Finding): number {
   return compareText(a.file ?? '', b.file ?? '') || (a.line ?? 0) - (b.line ?? 0);
 }
@@ -54,11 +62,7 @@ function byPlace(a: Finding, b: Finding): number {
 /** {@link check}, for what is already read. `paths` are those that it was read from. */
 export function checkManifests(input: ReadResult, options: CheckOptions = {}, paths?: readonly string[]): CheckResult {
   const rules = rulesWith(options.rules);
-  const given = options.with ?? [];
-  const schemas = given
-    .filter(isImportsFolder)
-    .reduce((known, path) => known.withImports(path), SchemaRegistry.standard());
-  const references = readManifestsOrThrow(given.filter((path) => !isImportsFolder(path)));
+  const { manifests: references, schemas } = referencesAt(options.with ?? []);
   const clusters = viewsOf(input, references, schemas, { paths });
   const judgements = judge(rules, clusters);
   const standing = judgements.filter(({ suppressedFor }) => !suppressedFor).map(({ finding }) => finding);

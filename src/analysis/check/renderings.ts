@@ -79,7 +79,7 @@ function supportIn(view: ClusterView): KubeObject[] {
 const renderersIn = (): Map<KubeObject, Renderer> => new Map();
 
 /** Few pipelines ask for other objects, so the cluster's are indexed only for those. */
-function rendererFor(composition: KubeObject, cluster: ClusterView): Renderer {
+export function rendererFor(composition: KubeObject, cluster: ClusterView): Renderer {
   const others = flowOf(composition).looksUp ? [...cluster.kinds()].filter((kind) => kind !== COMPOSITION) : [];
   const objects = others.flatMap((kind) => cluster.all(kind).map(({ object }) => object));
   return new Renderer([composition, ...cluster.memo(supportIn), ...objects], cluster.schemas);

@@ -1,5 +1,13 @@
 import type { PrometheusRuleSpecGroupsRules } from '../../../imports/monitoring.coreos.com';
-import { CORE, FAILED_CALLS, FATAL_RESULTS, PROVIDERS, PROVIDERS_UP, RECONCILE_ERRORS, resourcesThatAreNot } from './queries';
+import {
+  CORE,
+  FAILED_CALLS,
+  FATAL_RESULTS,
+  PROVIDERS,
+  PROVIDERS_UP,
+  RECONCILE_ERRORS,
+  resourcesThatAreNot,
+} from './queries';
 
 interface Alert {
   /** Also the heading of its section in docs/monitoring.md. */

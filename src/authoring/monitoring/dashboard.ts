@@ -1,4 +1,13 @@
-import { CORE, EXISTING, FAILED_CALLS, FATAL_RESULTS, PROVIDERS, PROVIDERS_UP, RECONCILE_ERRORS, resourcesThatAreNot } from './queries';
+import {
+  CORE,
+  EXISTING,
+  FAILED_CALLS,
+  FATAL_RESULTS,
+  PROVIDERS,
+  PROVIDERS_UP,
+  RECONCILE_ERRORS,
+  resourcesThatAreNot,
+} from './queries';
 
 interface Panel {
   readonly title: string;

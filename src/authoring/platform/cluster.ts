@@ -131,7 +131,17 @@ export abstract class Cluster extends Construct {
   public get charts(): ClusterChart[] {
     const { bootstrap, apps, core, providers, providerConfigs, compositions, resources } = this;
     const monitoring = this.settings.monitoring || this.monitoring.node.children.length > 0 ? [this.monitoring] : [];
-    return [bootstrap, apps, core, providers, providerConfigs, compositions, resources, ...monitoring, ...this.tenants.values()];
+    return [
+      bootstrap,
+      apps,
+      core,
+      providers,
+      providerConfigs,
+      compositions,
+      resources,
+      ...monitoring,
+      ...this.tenants.values(),
+    ];
   }
 
   /** Installs an API, with the providers, functions, activations and RBAC that it needs. */

@@ -95,7 +95,9 @@ export function deriveCluster(cluster: Cluster): Derivation {
   deriveFunctions(cluster, installations);
 
   const managedKinds = [
-    ...[core, providers, providerConfigs, compositions, resources, monitoring].flatMap((chart) => managedIn(cluster, chart)),
+    ...[core, providers, providerConfigs, compositions, resources, monitoring].flatMap((chart) =>
+      managedIn(cluster, chart),
+    ),
     ...installations.flatMap(({ composes }) => composes).filter(({ isManaged }) => isManaged),
     ...requests.kinds.map((source) => usedKind(source, cluster, cluster.schemas)),
   ];
@@ -117,7 +119,9 @@ export function deriveCluster(cluster: Cluster): Derivation {
       name: chart.place.folder,
       helm: chart === core ? helm : undefined,
     })),
-    ...(cluster.charts.includes(monitoring) ? [{ chart: monitoring, wave: 4, name: 'monitoring', isOptional: true }] : []),
+    ...(cluster.charts.includes(monitoring)
+      ? [{ chart: monitoring, wave: 4, name: 'monitoring', isOptional: true }]
+      : []),
     ...tenants.map((chart) => ({ chart, wave: 4, name: `tenant.${chart.name}`, claimKinds, tenant: chart })),
   ];
   const texts = new Map([

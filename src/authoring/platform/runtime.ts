@@ -48,7 +48,9 @@ export function addRuntime(
     metadata: podLabels && { labels: podLabels },
     spec: {
       serviceAccountName,
-      containers: [{ name: 'package-runtime', args: pollInterval ? [`--poll=${pollInterval}`] : undefined, volumeMounts }],
+      containers: [
+        { name: 'package-runtime', args: pollInterval ? [`--poll=${pollInterval}`] : undefined, volumeMounts },
+      ],
       volumes: ifAny(mounts.map(({ name, volume }) => ({ name, ...volume }))),
     },
   };

@@ -146,7 +146,8 @@ export interface Settings {
   readonly pollInterval?: string;
 }
 
-type WithoutDefault = 'registry' | 'otherApplicationsHealth' | 'packagePullSecrets' | 'monitoringLabels' | 'runbookUrl' | 'pollInterval';
+type WithoutDefault =
+  'registry' | 'otherApplicationsHealth' | 'packagePullSecrets' | 'monitoringLabels' | 'runbookUrl' | 'pollInterval';
 export type ResolvedSettings = Required<Omit<Settings, WithoutDefault>> & Pick<Settings, WithoutDefault>;
 
 /** The password of a URL, or a token in its user name, would be committed with the output. */

@@ -50,10 +50,14 @@ describe('monitoring', () => {
     const { expr } = rulesOf(cluster).find(({ alert }) => alert === 'CrossplaneProviderDown');
     const watched = Array.from(expr.matchAll(/provider="(.+?)"/g), ([, name]) => name);
     expect(watched).toContain('by-hand');
-    expect(watched).toEqual(all(cluster, 'Provider').map(({ metadata }) => metadata.name).sort());
+    expect(watched).toEqual(
+      all(cluster, 'Provider')
+        .map(({ metadata }) => metadata.name)
+        .sort(),
+    );
   });
 
-  test("installs what the user puts in its chart, even while it is off", () => {
+  test('installs what the user puts in its chart, even while it is off', () => {
     const cluster = eks();
     new ApiObject(cluster.monitoring, 'mine', { apiVersion: 'v1', kind: 'ConfigMap' });
     expect(hasApplication(cluster)).toBe(true);
@@ -62,7 +66,10 @@ describe('monitoring', () => {
 
   test('links each alert to its section of the runbook', () => {
     const manual = readFileSync(join(ROOT, 'docs/monitoring.md'), 'utf8');
-    const sections = Array.from(manual.matchAll(/^### (\w+)$/gm), ([, name]) => `https://a.io/b#${name!.toLowerCase()}`);
+    const sections = Array.from(
+      manual.matchAll(/^### (\w+)$/gm),
+      ([, name]) => `https://a.io/b#${name!.toLowerCase()}`,
+    );
     const rules = rulesOf(eks({ monitoring: true, runbookUrl: 'https://a.io/b' }));
     expect(rules.map(({ annotations }) => annotations.runbook_url)).toEqual(sections);
   });
@@ -103,7 +110,10 @@ test.each([
   ['runbookUrl', { runbookUrl: 'https://ann:secret@a.io/' }],
   ['runbookUrl', { runbookUrl: 'https://a.io/b#c' }],
   ['helmValues.metrics.enabled', { monitoring: true, helmValues: { metrics: { enabled: false } } }],
-  ...[60, '60', '', '0s', '0h0m', '1d', '-1m', '1m --debug', '9999999h'].map((pollInterval) => ['pollInterval', { pollInterval }]),
+  ...[60, '60', '', '0s', '0h0m', '1d', '-1m', '1m --debug', '9999999h'].map((pollInterval) => [
+    'pollInterval',
+    { pollInterval },
+  ]),
 ])('refuses a bad %s: %j', (field, props) => {
   expect(errorsOf(eks(props))).toMatchObject([{ rule: 'props/invalid', field }]);
 });

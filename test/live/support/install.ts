@@ -29,7 +29,10 @@ export interface InstallOptions extends StandInOptions<MemoryCloud> {
 }
 
 /** Commits the output to a new rig and starts the stand-in. Nothing is applied until `bootstrap()`. */
-export async function prepareInstall(cluster: string, { dist = join(ROOT, 'dist'), prometheusOperator = true, ...options }: InstallOptions = {}) {
+export async function prepareInstall(
+  cluster: string,
+  { dist = join(ROOT, 'dist'), prometheusOperator = true, ...options }: InstallOptions = {},
+) {
   const rig = await startRig({ argocd: true, crds: prometheusOperator ? ['prometheus-operator'] : [] });
   try {
     await rig.commit(dist);

@@ -51,7 +51,11 @@ function ofChart(unit: Unit, plan: DeliveryPlan): Content {
     project: projectSpec(unit, plan.managedKinds),
     syncOptions: SYNC_OPTIONS,
     // The root heeds only what has our label, so it stays Healthy when a retiring tenant's folder goes.
-    labels: tenant?.retiring ? { [TENANT]: tenant.name } : unit.isOptional ? { 'app.kubernetes.io/component': unit.name } : MANAGED_BY,
+    labels: tenant?.retiring
+      ? { [TENANT]: tenant.name }
+      : unit.isOptional
+        ? { 'app.kubernetes.io/component': unit.name }
+        : MANAGED_BY,
   };
 }
 

@@ -1,12 +1,11 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { check, isImportsFolder, type Rule } from '../../../analysis/check';
+import { check, type Rule } from '../../../analysis/check';
 import { githubAnnotation, sarifOf, summaryOf } from '../../../analysis/check/reports';
 import { ruleTexts } from '../../../analysis/check/table';
 import { closest } from '../../../analysis/schema/suggest';
 import { InputError } from '../../../base/errors';
 import { hasErrors } from '../../../base/manifest/finding';
 import type { ExitCode } from '../../command';
+import { pathsOrDefault, withProjectImports } from '../../inputs';
 import { printFindings, printJson } from '../../print';
 import { loadRules } from './load-rules';
 
@@ -35,20 +34,13 @@ function explain(id: string | true, own: readonly Rule[], { format }: Options): 
   else console.log(`${rule.severity}[${rule.id}]\n  why: ${rule.why}\n  fix: ${rule.fix}`);
 }
 
-function defaultPath(): string {
-  const clusters = statSync('dist', { throwIfNoEntry: false })?.isDirectory() ? readdirSync('dist') : [];
-  return clusters.some((cluster) => existsSync(join('dist', cluster, '.crosswave.json'))) ? 'dist' : '.';
-}
-
 export function run(paths: readonly string[], options: Options): ExitCode {
   const rules = (options.rules ?? []).flatMap(loadRules);
   if (options.explain !== undefined) {
     explain(options.explain, rules, options);
     return 0;
   }
-  // Synth judges by the project's imports too.
-  const references = [...['imports'].filter(isImportsFolder), ...(options.with ?? [])];
-  const result = check(paths.length > 0 ? paths : [defaultPath()], { with: references, rules });
+  const result = check(pathsOrDefault(paths), { with: withProjectImports(options.with), rules });
   if (options.format === 'json') printJson(result);
   else if (options.format === 'sarif') printJson(sarifOf(result, ruleTexts(rules)));
   else {

@@ -1,0 +1,53 @@
+import { printable } from '../../../base/text';
+import type { Graph, GraphApi, GraphApplication } from '../types';
+import { describeReference, kindOf, subtitleOf, traitsOf } from './api-picture';
+import { sourceNames, stageOf } from './cluster-picture';
+
+interface Branch {
+  readonly text: string;
+  readonly below?: readonly Branch[];
+}
+
+const GATES: Readonly<Record<GraphApplication['gate'], string>> = {
+  waits: 'gate',
+  none: 'no gate',
+  unknown: 'gate unknown',
+};
+
+const unknowns = (reasons: readonly string[]): Branch[] => reasons.map((reason) => ({ text: `unknown: ${reason}` }));
+
+/** `place` is empty for a root. */
+function applicationBranch(application: GraphApplication, place = ''): Branch {
+  const { name, children, unknown } = application;
+  const last = children.map(stageOf).at(-1);
+  const placeOf = (child: GraphApplication): string =>
+    stageOf(child) === last ? `[${last}] ` : `[${stageOf(child)}, ${GATES[child.gate]}] `;
+  return {
+    text: `${place}${name}  ${sourceNames(application).join(', ')}`,
+    below: [...unknowns(unknown), ...children.map((child) => applicationBranch(child, placeOf(child)))],
+  };
+}
+
+function apiBranch(api: GraphApi): Branch {
+  const resources = api.resources.map((resource) => ({
+    text: `${resource.name}  ${kindOf(resource)}${traitsOf(resource) && `  [${traitsOf(resource)}]`}`,
+    below: resource.references.map((reference) => ({ text: describeReference(reference) })),
+  }));
+  return { text: `API ${api.kind}  ${subtitleOf(api)}`, below: [...resources, ...unknowns(api.unknown)] };
+}
+
+function linesOf({ text, below = [] }: Branch): string[] {
+  const branches = below.flatMap((branch, index) => {
+    const [first, rest] = index === below.length - 1 ? ['└─ ', '   '] : ['├─ ', '│  '];
+    return linesOf(branch).map((line, number) => (number === 0 ? first : rest) + line);
+  });
+  return [printable(text).trimEnd(), ...branches];
+}
+
+export function toText({ clusters, apis }: Graph): string {
+  const trees = clusters.map(({ name, applications }) => ({
+    text: `Cluster ${name}`,
+    below: applications.map((root) => applicationBranch(root)),
+  }));
+  return [...trees, ...apis.map(apiBranch)].map((tree) => `${linesOf(tree).join('\n')}\n`).join('\n');
+}
