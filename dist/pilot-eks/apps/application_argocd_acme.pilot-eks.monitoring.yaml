@@ -10,7 +10,7 @@ metadata:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "4"
   labels:
-    app.kubernetes.io/component: monitoring
+    crosswave.io/optional: "true"
 spec:
   destination:
     namespace: crossplane-system

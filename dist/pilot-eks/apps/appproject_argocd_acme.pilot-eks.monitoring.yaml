@@ -8,7 +8,7 @@ metadata:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "-1"
   labels:
-    app.kubernetes.io/component: monitoring
+    crosswave.io/optional: "true"
 spec:
   clusterResourceWhitelist:
     - kind: Namespace

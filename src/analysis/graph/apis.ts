@@ -1,4 +1,4 @@
-import { groupKindOf, type KubeObject, listAt, stringAt } from '../../base/manifest/object';
+import { groupKindOf, type KubeObject, listAt, stringAt, valueAt } from '../../base/manifest/object';
 import { apiOf, shapeOf } from '../check/renderings';
 import { type ClusterView, COMPOSITION, XRD } from '../check/view';
 import { flowOf } from '../flow';
@@ -36,7 +36,9 @@ function* apisIn(cluster: ClusterView, compose: typeof composedBy): Iterable<Gra
   for (const { object, file } of cluster.all(XRD)) {
     const [definition] = kindsDefinedBy(object);
     if (!definition || implemented.has(`${definition.kind}.${definition.group}`)) continue;
-    const { group, version, kind } = definition;
+    const { group, kind } = definition;
+    const versions = listAt(object, 'spec', 'versions');
+    const version = stringAt(versions.find((each) => valueAt(each, 'referenceable')) ?? versions[0], 'name') ?? '';
     const unknown = ['No Composition for it is in the input.'];
     yield { apiVersion: `${group}/${version}`, kind, file, clusters, functions: [], resources: [], unknown };
   }

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { TENANT } from '../../base/crossplane/organisation';
 import { InputError } from '../../base/errors';
+import { OPTIONAL } from '../../base/manifest/argocd';
 import { type JsonRecord, type KubeObject, recordAt, refOf } from '../../base/manifest/object';
 import { readManifests, requireReadable } from '../../base/manifest/read';
 import { deploymentsOf, type Unit } from '../gitops';
@@ -55,7 +56,7 @@ export function readDeclared(dist: string, name: string): Declared {
 /** Our Applications on a cluster, or undefined if the user may not list them. */
 export async function ourApplications(cluster: LiveCluster): Promise<KubeObject[] | undefined> {
   try {
-    const selectors = [`${MANAGED_BY}=crosswave`, `${TENANT},${MANAGED_BY}!=crosswave`];
+    const selectors = [`${MANAGED_BY}=crosswave`, `${TENANT},${MANAGED_BY}!=crosswave`, OPTIONAL];
     const lists = selectors.map((labelSelector) => cluster.list(APPLICATION, { query: { labelSelector } }));
     return (await Promise.all(lists)).flat();
   } catch (error) {

@@ -19,7 +19,7 @@ export function duringInstallOnAws(eks: Operated) {
     const first = await blocked('status/package-unhealthy', 'providers');
     expect(first).toMatchObject({ ready: false, blocker: { object: { kind: 'Provider', name: IAM_PROVIDER } } });
     expect(first.charts.map(({ name }) => name).join()).toBe(
-      'core,providers,provider-configs,compositions,resources,tenant.canary',
+      'core,providers,provider-configs,compositions,monitoring,resources,tenant.canary',
     );
 
     delete eks.faults.unhealthyPackage;

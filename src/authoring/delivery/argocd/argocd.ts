@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { Application, type ApplicationSpec, AppProject, type AppProjectSpec } from '../../../../imports/argoproj.io';
 import { RETIRING, TENANT } from '../../../base/crossplane/organisation';
-import { COMPARE_OPTIONS, IGNORE_HEALTH } from '../../../base/manifest/argocd';
+import { COMPARE_OPTIONS, IGNORE_HEALTH, OPTIONAL } from '../../../base/manifest/argocd';
 import { toYaml } from '../../../base/manifest/write-yaml';
 import { shorten } from '../../../base/names';
 import { GENERATED_HEADER } from '../../../synth/layout';
@@ -51,11 +51,7 @@ function ofChart(unit: Unit, plan: DeliveryPlan): Content {
     project: projectSpec(unit, plan.managedKinds),
     syncOptions: SYNC_OPTIONS,
     // The root heeds only what has our label, so it stays Healthy when a retiring tenant's folder goes.
-    labels: tenant?.retiring
-      ? { [TENANT]: tenant.name }
-      : unit.isOptional
-        ? { 'app.kubernetes.io/component': unit.name }
-        : MANAGED_BY,
+    labels: tenant?.retiring ? { [TENANT]: tenant.name } : unit.isOptional ? { [OPTIONAL]: 'true' } : MANAGED_BY,
   };
 }
 
