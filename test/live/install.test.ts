@@ -55,6 +55,13 @@ function expectInOrder(install: Install) {
   expect(install.outOfOrder()).toEqual([]);
 }
 
+/** A new kind has no health check until argocd-cm is patched again, so its Application may be Healthy first. */
+function expectCreated(install: Install, kind: string) {
+  return install.waitFor(`the cloud to create a ${kind}`, () =>
+    install.standIn.cloud.writes.some(({ verb, type }) => verb === 'create' && type.includes(kind)),
+  );
+}
+
 /** The files themselves go to kubectl, so that Kubernetes' own YAML reader is tested too. */
 async function expectAccepted(install: Install) {
   const applyStrictly = (...files: unknown[]) =>
@@ -133,9 +140,7 @@ describe('pilot-eks', SIDE_BY_SIDE, () => {
     });
     standIn.faults.ignore = undefined;
     await install.settled(revision);
-    expect(standIn.cloud.writes).toContainEqual(
-      expect.objectContaining({ verb: 'create', type: 'SubnetGroup.rds.aws' }),
-    );
+    await expectCreated(install, 'SubnetGroup.rds.aws');
   });
 
   test('what leaves Git stays in the cluster, and blocks no later sync', IN_TURN, async () => {
@@ -188,9 +193,7 @@ describe('pilot-gke', SIDE_BY_SIDE, () => {
       new ApiObject(resources, 'issuer', { apiVersion: `${GROUP}/v1`, kind: 'Issuer' });
     });
     await install.settled(await install.push(output));
-    expect(install.standIn.cloud.writes).toContainEqual(
-      expect.objectContaining({ verb: 'create', type: expect.stringContaining('Robot') }),
-    );
+    await expectCreated(install, 'Robot');
     await install.rig.api.get({ apiVersion: `${GROUP}/v1`, kind: 'Issuer', metadata: { name: 'issuer' } });
   });
 

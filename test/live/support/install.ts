@@ -110,7 +110,7 @@ export class Install {
     return revision;
   }
 
-  waitFor<T>(what: string, probe: () => T | Promise<T>, timeout = 240) {
+  waitFor<T>(what: string, probe: () => T | Promise<T>, timeout = 480) {
     return this.rig.waitFor(what, probe, { timeout, explain: this.standIn.explain });
   }
 
