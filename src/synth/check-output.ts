@@ -4,6 +4,7 @@ import { staticCredentials } from '../analysis/check/rules/identity/keys';
 import { rulesWith } from '../analysis/check/table';
 import type { ClusterView } from '../analysis/check/view';
 import { objectSharer, viewsOf } from '../analysis/check/views';
+import type { Deployment } from '../analysis/gitops';
 import type { SchemaRegistry } from '../analysis/schema/registry';
 import type { Finding } from '../base/manifest/finding';
 import { type Manifest, manifestOf, type ReadResult, readManifestsInMemory } from '../base/manifest/read';
@@ -35,7 +36,8 @@ export class OutputCheck {
     private readonly ownRules?: readonly Rule[],
   ) {}
 
-  public add(cluster: string, { objects, files }: Pick<Layout, 'objects' | 'files'>): void {
+  /** Returns what the cluster's files deploy. */
+  public add(cluster: string, { objects, files }: Pick<Layout, 'objects' | 'files'>): Deployment[] {
     const folder = `${ROOT}/${cluster}`;
     const manifests: Manifest[] = objects.map(({ object, construct, path }) => {
       this.sources.set(`${folder}/${path}`, construct);
@@ -49,8 +51,9 @@ export class OutputCheck {
       findings: [],
       files: Array.from(files.keys(), (path) => `${folder}/${path}`),
     };
-    for (const view of viewsOf(input, [], this.schemas, { paths: [ROOT], share: this.share }))
-      this.views.set(view, cluster);
+    const views = viewsOf(input, [], this.schemas, { paths: [ROOT], share: this.share });
+    for (const view of views) this.views.set(view, cluster);
+    return views.map(({ deployment }) => deployment);
   }
 
   /**

@@ -15,11 +15,20 @@ export interface PlacedObject extends Rendered {
   readonly path: string;
 }
 
+/** Something to do by hand for a new cluster. */
+export interface BootstrapStep {
+  /** Markdown. */
+  readonly text: string;
+  /** For a shell in the cluster's folder. */
+  readonly commands?: readonly string[];
+}
+
 /** All that goes into one cluster's folder. Paths are relative to it. */
 export interface ClusterOutput {
   readonly folders: ReadonlyMap<string, readonly Rendered[]>;
   /** Files that hold no object. */
   readonly texts: ReadonlyMap<string, string>;
+  readonly steps: readonly BootstrapStep[];
   readonly findings: readonly Finding[];
 }
 

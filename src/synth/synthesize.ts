@@ -9,6 +9,7 @@ import { OutputCheck } from './check-output';
 import { layOut } from './layout';
 import { mergeFindings } from './merge-findings';
 import type { ClusterSource, PlatformSource } from './output';
+import { README, readmeOf } from './readme';
 
 const MANIFEST = '.crosswave.json';
 
@@ -102,7 +103,8 @@ export function synthesize(platform: PlatformSource, request: SynthRequest): Syn
     if (output) {
       const { objects, files, findings: unwritable } = layOut(output);
       const found = [...output.findings, ...unwritable];
-      check.add(cluster.name, { objects, files });
+      const deployments = check.add(cluster.name, { objects, files });
+      files.set(README, readmeOf(cluster.name, output.steps, deployments));
       for (const finding of found) findings.push({ ...finding, cluster: cluster.name });
       folders.set(cluster.name, files);
       paths.set(cluster.name, cluster.node.path);

@@ -1,3 +1,7 @@
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { afterAll, expect, test } from 'vitest';
 import { createPilot } from '../../apps/pilot';
 import { tempFolder } from '../support/files';
@@ -13,7 +17,10 @@ test('a cluster without the Prometheus operator converges', async () => {
   const dist = tempFolder();
   createPilot({ otherApplicationsHealth: COPY_HEALTH }).synth({ outdir: dist });
   install = await prepareInstall('pilot-eks', { dist, prometheusOperator: false });
-  await install.bootstrap();
+  // By the commands in its README, which end only once the root is done.
+  const commands = readFileSync(join(install.folder, 'README.md'), 'utf8').match(/(?<=^ +)kubectl .*/gm)!;
+  const env = { ...process.env, ...install.rig.env };
+  await promisify(execFile)('bash', ['-ec', commands.join('\n')], { cwd: install.folder, env, timeout: 500_000 });
 
   const monitoring = install.chart('monitoring');
   await install.waitFor('the monitoring Application to miss its CRDs', async () => {

@@ -45,6 +45,8 @@ export interface Account {
   readonly exclusive: readonly string[];
   /** Whether the manifests need a value that only the module, once applied, can give. */
   readonly isPending?: boolean;
+  /** What the cluster's README says to do once the identity exists, in Markdown. */
+  readonly nextStep?: string;
   /** Further files of the cluster's folder, by path. */
   readonly texts?: readonly (readonly [string, string])[];
   /** Makes the identity. Absent for one that the team already has. */

@@ -5,13 +5,14 @@ import { CROSSPLANE_NAMESPACE } from '../../base/crossplane/releases';
 import type { Finding } from '../../base/manifest/finding';
 import { sha256 } from '../../base/text';
 import { addFinding, freeId, placeOf, rememberSite, withoutSites } from '../../synth/construct-findings';
-import type { ClusterOutput } from '../../synth/output';
+import type { BootstrapStep, ClusterOutput } from '../../synth/output';
 import type { CloudAccount } from '../accounts/cloud-account';
 import type { Account } from '../clouds/cloud';
 import { demandOf } from '../clouds/demand';
 import type { ControllerNeeds } from '../clouds/permissions';
 import { checkKnownProps, checkOptionalProp, checkProp, dnsLabel, listOf, matching, oneOf } from '../resource/props';
 import { moduleFiles } from '../terraform/module';
+import { bootstrapSteps } from './bootstrap-steps';
 import { ClusterChart } from './chart';
 import { deriveCluster } from './derive';
 import { isOfferable, type KindSource, type Offerable, type Requests } from './needs';
@@ -99,6 +100,7 @@ export abstract class Cluster extends Construct {
   /** @internal The platform's kinds and, once derived, those of the CRDs in the charts. */
   public schemas: SchemaRegistry;
   private texts?: ReadonlyMap<string, string>;
+  private steps: readonly BootstrapStep[] = [];
 
   /** @internal */
   protected constructor(scope: Construct, id: string, props: ClusterProps, cloudProps: readonly string[]) {
@@ -228,6 +230,7 @@ export abstract class Cluster extends Construct {
     return {
       folders: new Map(hasObjects ? charts.map(({ folder, rendered }) => [folder, rendered]) : []),
       texts: this.texts ?? new Map(),
+      steps: this.steps,
       findings: [...this.findings(), ...charts.flatMap(({ findings }) => findings)],
     };
   }
@@ -268,11 +271,14 @@ export abstract class Cluster extends Construct {
     const crds = apiObjectsIn(this).filter(({ kind }) => kind === 'CustomResourceDefinition');
     this.schemas = this.schemas.with(crds.flatMap((crd) => jsonOf(crd) ?? []));
     const derivation = deriveCluster(this);
+    const modules: string[] = [];
     const ofAccounts = derivation.pins.flatMap((pin) => {
       const module = pin.account.terraform?.(demandOf(this, pin, derivation));
       const folder = pin.further ? `terraform/accounts/${pin.further.name}` : 'terraform';
+      if (module) modules.push(folder);
       return [...(pin.account.texts ?? []), ...(module ? moduleFiles(folder, module) : [])];
     });
+    this.steps = bootstrapSteps(this, derivation.pins, modules);
     return new Map([...(this.account?.isPending ? [] : derivation.texts), ...ofAccounts]);
   }
 

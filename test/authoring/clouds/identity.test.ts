@@ -196,7 +196,7 @@ describe('a new AKS cluster', () => {
     const { files, findings } = synth(pending.platform);
 
     expect(findings).toMatchObject([{ rule: 'identity/pending', severity: 'warning' }]);
-    expect(Object.keys(files)).toEqual(['a/.crosswave.json', ...terraformOf(files, 'a')]);
+    expect(Object.keys(files)).toEqual(['a/.crosswave.json', 'a/README.md', ...terraformOf(files, 'a')]);
     expect(pending.providerConfigs.toJson()).toEqual([]);
     expect(mainOf(pending)).toEqual({ ...mainOf(aks(newPlatform(), 'a')), 'check.client_id': expect.anything() });
   });

@@ -83,7 +83,7 @@ export function apiPicture(api: GraphApi): Picture {
     if (references.length === 0) return [{ from: 0, to, label: '', isDashed: true }];
     return Array.from(
       groupBy(references, (reference) => indexOf.get(reference.to) ?? 0),
-      ([from, fields]) => ({ from, to, label: someOf([...new Set(fields.map(shortField))], 2), isDashed: false }),
+      ([from, fields]) => ({ from, to, label: someOf([...new Set(fields.map(shortField))], 1), isDashed: false }),
     );
   });
   const cards = [apiCard(api), ...api.resources.map((resource) => resourceCard(resource, api))];

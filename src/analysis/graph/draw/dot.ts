@@ -29,9 +29,9 @@ function body(picture: Picture, prefix: string): string[] {
     boxes[index]?.title === undefined ? '' : `, ${side}=cluster_${prefix}b${index}`;
   const edges = picture.arrows.map(({ from, to, label, isDashed }) => {
     const more = `${clip('ltail', from)}${clip('lhead', to)}${isDashed ? ', style=dashed' : ''}`;
-    return `${end(from)} -> ${end(to)} [label=${quoted(label)}${more}];`;
+    return `${end(from)} -> ${end(to)} [label=${quoted(` ${label}`)}${more}];`;
   });
-  return [`label=${quoted(picture.title, picture.subtitle)};`, ...nodes, ...edges];
+  return [`label=${quoted(`${picture.title}, ${picture.subtitle}`)};`, ...nodes, ...edges];
 }
 
 export function toDot(pictures: readonly Picture[]): string {

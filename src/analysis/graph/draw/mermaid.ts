@@ -1,19 +1,26 @@
 import { boxesWithNotes, type Card, labelLine, type Picture, TONES } from './picture';
 
-/** A label is read as HTML, Markdown, maths and icon names. So all but the plainest characters become entities. */
+/** Mermaid looks for maths and icons after it has decoded entities, so an invisible joiner must break them up. */
+const MATHS_OR_ICON = /\$(?=\$)|:(?=fa-)/g;
+const SPECIAL = /[^\p{L}\p{N} ,./-]|^[ -]|\.(?<=^\d+\.|www\.)/giu;
+
+/** A label is read as HTML and Markdown, so all but the plainest characters become entities. */
 function quoted(...lines: readonly string[]): string {
   const plain = (line: string): string =>
-    labelLine(line).replace(
-      /[^\p{L}\p{N} ,./-]|^[ -]|(?<=^\d+|www)\./giu,
-      (character) => `#${character.codePointAt(0)};`,
-    );
+    labelLine(line)
+      .replace(MATHS_OR_ICON, '$&\u2060')
+      .replace(SPECIAL, (character) => `#${character.codePointAt(0)};`);
   return `"${lines.map(plain).join('<br>') || ' '}"`;
 }
+
+/** By default a name is broken at 200 pixels. */
+const SETTINGS = ['---', 'config: { flowchart: { wrappingWidth: 700 } }', '---'];
+const MOST_IN_A_ROW = 4;
 
 const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 
 function subgraph(id: string, title: string, lines: readonly string[]): string[] {
-  return [`subgraph ${id} [${quoted(title)}]`, ...indent(lines), 'end'];
+  return [`subgraph ${id} [${quoted(title)}]`, ...indent(lines), 'end', `class ${id} frame`];
 }
 
 function body(picture: Picture, prefix: string, classes: Map<string, string[]>): string[] {
@@ -25,7 +32,7 @@ function body(picture: Picture, prefix: string, classes: Map<string, string[]>):
     const id = `${prefix}b${index}`;
     if (title === undefined) return cards.map((card) => node(id, card));
     const nodes = cards.map((card, number) => node(`${id}c${number}`, card));
-    return subgraph(id, title, nodes);
+    return subgraph(id, title, [`direction ${cards.length > MOST_IN_A_ROW ? 'LR' : 'TB'}`, ...nodes]);
   });
   const arrows = picture.arrows.map(
     ({ from, to, label, isDashed }) =>
@@ -57,5 +64,5 @@ export function toMermaid(pictures: readonly Picture[]): string {
   );
   // Frames that no arrow joins are laid out across the chart's direction, so LR stacks them.
   const direction = pictures.length === 1 ? pictures[0]?.direction : 'LR';
-  return `${[`flowchart ${direction}`, ...indent([...lines, ...styles])].join('\n')}\n`;
+  return `${[...SETTINGS, `flowchart ${direction}`, ...indent([...lines, `classDef frame fill:none,stroke:${TONES.plain.stroke}`, ...styles])].join('\n')}\n`;
 }

@@ -28,6 +28,7 @@ section h2 small { margin-left: 6px; font-size: 13px; }
 .note { margin: 10px 0 0; padding: 6px 12px; border-left: 3px solid ${TONES.manage.stroke}; background: var(--page); overflow-wrap: anywhere; }
 figure { margin: 14px 0 0; overflow-x: auto; }
 figure svg { display: block; margin: auto; font: 12px ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace; }
+svg.shrinks { max-width: max(100%, 1000px); height: auto; }
 text { fill: var(--soft); white-space: pre; }
 #markers { position: absolute; width: 0; height: 0; }
 #head { fill: var(--soft); }

@@ -8,6 +8,8 @@ const LINE = 17;
 const PADDING = 10;
 const TITLE = 26;
 const MOST_COLUMNS = 3;
+/** A wider picture would be unreadable at the width of the page, and scrolls instead. */
+const WIDEST_TO_SHRINK = 1500;
 
 interface Point {
   readonly x: number;
@@ -106,7 +108,7 @@ export function toSvg({ direction, boxes, arrows }: Picture): string {
   const size = graph.graph() as Size;
   const [width, height] = [size.width, size.height].map(Math.ceil);
   return [
-    `<svg width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">`,
+    `<svg class="${size.width > WIDEST_TO_SHRINK ? '' : 'shrinks'}" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">`,
     ...arrows.map((arrow) => arrowMarkup(arrow, graph.edge(`b${arrow.from}`, `b${arrow.to}`))),
     ...grids.map((grid, index) => boxMarkup(grid, graph.node(`b${index}`), index)),
     '</svg>',

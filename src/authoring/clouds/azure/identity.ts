@@ -60,6 +60,9 @@ export function azureAccount(
     workload,
     exclusive: [`the identity ${id.toLowerCase()}`, ...(clientId ? [`the client id ${clientId}`] : [])],
     isPending,
+    nextStep: isPending
+      ? "Put the module's output `client_id` in `clientId`, and run `crosswave synth` again."
+      : undefined,
     addConfig: (scope, config) =>
       new ClusterProviderConfig(scope, config, {
         spec: { credentials, clientID, tenantID: facts.tenantId, subscriptionID: facts.account, oidcTokenFilePath },

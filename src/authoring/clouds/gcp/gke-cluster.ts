@@ -54,6 +54,7 @@ export class GkeCluster extends Cluster {
       issuer: checkOptionalProp(this, 'oidcIssuer', props.oidcIssuer, ISSUER),
       principal: email,
       texts: [[DENY_EXCEPTION_FILE, `${denyException(email)}\n`]],
+      nextStep: `If your organisation denies IAM policy changes, have it except the principal in \`${DENY_EXCEPTION_FILE}\`.`,
       terraform: existing ? undefined : (readDemand) => gkeModule(controller, readDemand),
       serviceAccountAnnotations: { 'iam.gke.io/gcp-service-account': email },
       addConfig: (chart, name) =>

@@ -6,6 +6,7 @@ import { toYaml } from '../../../base/manifest/write-yaml';
 import { shorten } from '../../../base/names';
 import { GENERATED_HEADER } from '../../../synth/layout';
 import type { ClusterChart } from '../../platform/chart';
+import type { Cluster } from '../../platform/cluster';
 import type { GitSource } from '../../platform/team-source';
 import type { Tenant } from '../../platform/tenant';
 import { type Delivery, type DeliveryPlan, inWave, NEVER_DELETE, type Unit } from '../delivery';
@@ -68,10 +69,14 @@ function ofTeam(tenant: Tenant, { repoUrl, revision, path }: Required<GitSource>
   };
 }
 
+/** No part holds a dot, so no two names can be equal. Argo CD may use the name as a label's value. */
+export function applicationName(cluster: Cluster, unit: string): string {
+  return shorten([cluster.platform.name, cluster.name, unit].filter(Boolean).join('.'), 63);
+}
+
 function addApplication(scope: ClusterChart, unit: Unit, content: Content): void {
   const { cluster } = scope;
-  // No part holds a dot, so no two names can be equal. Argo CD may use the name as a label's value.
-  const name = shorten([cluster.platform.name, cluster.name, unit.name].filter(Boolean).join('.'), 63);
+  const name = applicationName(cluster, unit.name);
   const prune = unit.chart.place.prune ?? false;
   const isRetiring = unit.tenant?.retiring ?? false;
   const labels = { ...content.labels, ...(isRetiring && { [RETIRING]: 'true' }) };
