@@ -11,6 +11,8 @@ const ENTRY_POINTS: Record<string, string> = {
   '/crossplane/pkg': 'imports/pkg.crossplane.io',
   '/crossplane/protection': 'imports/protection.crossplane.io',
   '/prometheus': 'imports/monitoring.coreos.com',
+  '/dummy': 'imports/dummy.upbound.io',
+  '/dummy/iam': 'imports/iam.dummy.upbound.io',
   ...providerEntryPoints('aws', ['ec2', 'eks', 'iam', 'rds', 's3']),
   ...providerEntryPoints('azure', ['authorization', 'managedidentity']),
   ...providerEntryPoints('gcp', ['cloudplatform', 'storage']),
@@ -113,7 +115,7 @@ project.package.addField('files', ['lib', '!lib/*.tsbuildinfo']);
 project.package.setScript('prepare', 'tsc --build --noCheck'); // builds on install from git; `typecheck` checks
 project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
 project.gitignore.removePatterns('/dist/'); // the pilot's output is committed
-project.gitignore.addPatterns('/artifacts/');
+project.gitignore.addPatterns('/artifacts/', '/dist-kind/');
 project.gitattributes.addAttributes('/imports/**', 'linguist-generated');
 for (const pattern of [
   '/dist/',

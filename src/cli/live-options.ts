@@ -3,6 +3,7 @@ import type { LiveOptions } from '../analysis/live/options';
 
 export interface LiveFlags {
   readonly context?: string;
+  readonly hubContext?: string;
   readonly kubeconfig?: string;
   readonly dist?: string;
   readonly requestTimeout?: number;
@@ -22,11 +23,12 @@ export function duration(text: string): number {
 export function withLiveFlags(command: Command): Command {
   return command
     .option('--context <name>', 'the context of your kubeconfig (default: the current one)')
+    .option('--hub-context <name>', "the context of the Argo CD hub that holds the cluster's Applications")
     .option('--kubeconfig <file>', 'instead of the files in KUBECONFIG')
     .option('--request-timeout <time>', 'how long the API server may stay silent (default: 10s)', duration)
     .option('--dist <dir>', 'what synth wrote (default: dist)');
 }
 
-export function liveOptionsOf({ context, kubeconfig, dist, requestTimeout }: LiveFlags): LiveOptions {
-  return { context, kubeconfig, dist, timeoutSeconds: requestTimeout };
+export function liveOptionsOf({ context, hubContext, kubeconfig, dist, requestTimeout }: LiveFlags): LiveOptions {
+  return { context, hubContext, kubeconfig, dist, timeoutSeconds: requestTimeout };
 }

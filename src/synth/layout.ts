@@ -15,7 +15,7 @@ export interface Layout {
 }
 
 /** Gives each object its file and its text. */
-export function layOut({ folders, texts }: ClusterOutput): Layout {
+export function layOut({ folders, texts }: Pick<ClusterOutput, 'folders' | 'texts'>): Layout {
   const objects: PlacedObject[] = [];
   const files = new Map(texts);
   const findings: Finding[] = [];

@@ -40,6 +40,8 @@ export interface PlatformSource {
   readonly schemas: SchemaRegistry;
   readonly rules?: readonly Rule[];
   readonly clusters: readonly ClusterSource[];
+  /** A folder that follows from all of the clusters, and so is written only when they all are. */
+  readonly hub?: ClusterSource;
 }
 
 export interface ClusterSource {

@@ -44,8 +44,8 @@ export interface SynthRequest extends SynthOptions {
   readonly onProgress?: (done: number, total: number) => void;
 }
 
-function select({ clusters }: PlatformSource, names: readonly string[] | undefined): readonly ClusterSource[] {
-  if (!names) return clusters;
+function select({ clusters, hub }: PlatformSource, names: readonly string[] | undefined): readonly ClusterSource[] {
+  if (!names) return hub ? [...clusters, hub] : clusters;
   const known = new Set(clusters.map(({ name }) => name));
   const unknown = names.find((name) => !known.has(name));
   if (unknown !== undefined) {
@@ -112,7 +112,7 @@ export function synthesize(platform: PlatformSource, request: SynthRequest): Syn
     request.onProgress?.(index + 1, selected.length);
   }
   findings.push(...check.findings(findings));
-  const clusters = [...folders.keys()];
+  const clusters = [...folders.keys()].filter((name) => name !== platform.hub?.name);
   if (hasErrors(findings)) throw new FindingsError(mergeFindings(findings, paths));
 
   for (const name of writtenClusters(platform.name, outdir)) {

@@ -5,6 +5,7 @@ import { compareText } from '../../base/text';
 import type { Rule, RuleText } from './rule';
 import { ADMISSION_RULES } from './rules/admission';
 import { ARGOCD_RULES } from './rules/argocd';
+import { COMPONENT_RULES } from './rules/components';
 import { COMPOSITION_RULES } from './rules/composition';
 import { IDENTITY_RULES } from './rules/identity';
 import { LEGACY_RULES } from './rules/legacy';
@@ -18,6 +19,7 @@ const BUILT_IN: readonly Rule[] = [
   ...SCHEMA_RULES,
   ...ORDER_RULES,
   ...ARGOCD_RULES,
+  ...COMPONENT_RULES,
   ...IDENTITY_RULES,
   ...LIFECYCLE_RULES,
   ...PACKAGE_RULES,

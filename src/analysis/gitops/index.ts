@@ -1,14 +1,15 @@
 import { groupKindOf, groupOf } from '../../base/manifest/object';
 import type { Manifest, ReadResult } from '../../base/manifest/read';
 import { place } from './argocd/placement';
-import { argoCdTrees } from './argocd/trees';
 import { groupBy } from './collections';
 import { Folders } from './folders';
 import { looseGroups } from './loose';
 import type { Deployment, Placement, Tree, Unit } from './model';
+import { treesIn } from './trees';
 
 export type { CrossplaneInstall, Deployment, Placement, Source, Stray, Unit } from './model';
-export { type Parting, partingOf } from './order';
+export { titleOf } from './title';
+export { type Parting, partingOf, stageOf } from './order';
 
 export interface DeploymentOptions {
   /**
@@ -57,7 +58,8 @@ function clustersOf({ name, units, byHand, hasNeighbours, hasHealthCheck }: Tree
   const isAll = homeInSight && !hasNeighbours && !mayHaveAliases;
   return Array.from(byDestination, ([destination, own]) =>
     deployment({
-      name: destination || name,
+      // The folder of one cluster of a hub holds objects for both.
+      name: destination || (name !== undefined && byDestination.has(name) ? `${name} (hub)` : name),
       complete: isAll && own.every(hidesNothing) && installsPlatform(own),
       placements: [...(destination ? [] : byHand), ...own.flatMap(({ members }) => members)],
       units: own,
@@ -78,7 +80,7 @@ function withSharedTargets(trees: readonly Tree[]): Tree[] {
 
 /** What is deployed where and when: one deployment for each cluster, then one for each separate group of files. */
 export function deploymentsOf(input: ReadResult, { paths }: DeploymentOptions = {}): Deployment[] {
-  const trees = argoCdTrees(input, () => new Folders(input, paths));
+  const trees = treesIn(input, () => new Folders(input, paths));
   const clusters = withSharedTargets(trees).flatMap(clustersOf);
   const deployed = new Set(clusters.flatMap(({ manifests }) => manifests));
   const groups = looseGroups(input.manifests.filter((manifest) => !deployed.has(manifest))).map((manifests) =>

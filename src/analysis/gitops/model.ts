@@ -1,3 +1,4 @@
+import type { KubeObject } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
 
 /** Crossplane's own chart, the one Helm source whose effect is known. */
@@ -32,9 +33,15 @@ export interface Source {
   readonly files: readonly string[];
   readonly strays: readonly Stray[];
   readonly crossplane?: CrossplaneInstall;
+  /** Whether each of its files is run as a Go template before it is applied. */
+  readonly runsTemplates?: boolean;
+  /** All that decides what it gives, in the form of an Application's source. */
+  readonly spec: unknown;
+  /** The Flux source that a Component takes it from. */
+  readonly origin?: KubeObject;
 }
 
-/** What syncs a set of objects to one cluster: an Argo CD Application. */
+/** What syncs a set of objects to one cluster: an Argo CD Application, or a Component of component-operator. */
 export interface Unit {
   readonly name: string;
   readonly manifest: Manifest;
@@ -68,6 +75,8 @@ export interface Placement {
   readonly wave: number;
   /** The waves of the units above it, from the root down, and then its own. The root's own wave comes first. */
   readonly waves: readonly number[];
+  /** Of a Component: the others that must be Ready first, directly or not. */
+  readonly awaits?: ReadonlySet<Placement>;
   /** Sync options in force, the unit's included: `Replace` gives `true`. */
   readonly options: ReadonlyMap<string, string>;
   /** What follows its removal from Git. `manual` takes a sync with pruning. `unknown`: no unit is in sight. */

@@ -5,7 +5,7 @@ import type { Placement } from './model';
 export interface Parting {
   readonly first: Placement;
   readonly second: Placement;
-  /** Negative if `first` is applied in an earlier wave, and zero if in the same one. */
+  /** Negative if `first` is applied earlier, by its wave or as a dependency, and zero if neither comes first. */
   readonly order: number;
   /** False for files in different folders that no unit in sight deploys: they may be synced apart. */
   readonly isOneSync: boolean;
@@ -22,5 +22,14 @@ export function partingOf(a: Placement, b: Placement): Parting | undefined {
   const [first, second] = [wayToA[depth], wayToB[depth]];
   if (!first || !second) return undefined;
   const isOneSync = !!first.unit || folderOf(first.manifest) === folderOf(second.manifest);
-  return { first, second, isOneSync, order: first.phase - second.phase || first.wave - second.wave };
+  const byDependency = Number(first.awaits?.has(second) ?? false) - Number(second.awaits?.has(first) ?? false);
+  const order = first.phase - second.phase || first.wave - second.wave || byDependency;
+  return { first, second, isOneSync: isOneSync || byDependency !== 0, order };
+}
+
+/** An object's wave. A Component comes a stage after the last of those that it waits for. */
+export function stageOf({ wave, awaits = new Set() }: Placement): number {
+  // Each has fewer to wait for, unless they wait for each other.
+  const earlier = [...awaits].filter((other) => (other.awaits?.size ?? 0) < awaits.size);
+  return Math.max(wave, ...earlier.map((other) => stageOf(other) + 1));
 }

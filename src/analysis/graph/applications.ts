@@ -1,6 +1,6 @@
 import { refOf, stringAt } from '../../base/manifest/object';
 import { compareText } from '../../base/text';
-import type { Deployment, Placement, Source, Unit } from '../gitops';
+import { type Deployment, type Placement, type Source, stageOf, type Unit } from '../gitops';
 import type { GraphApplication, GraphCluster } from './types';
 
 const UNREAD: Readonly<Record<Source['state'], string | undefined>> = {
@@ -10,10 +10,10 @@ const UNREAD: Readonly<Record<Source['state'], string | undefined>> = {
   missing: 'does not exist',
 };
 
-const inOrder = (a: Placement, b: Placement): number => a.phase - b.phase || a.wave - b.wave;
+const inOrder = (a: Placement, b: Placement): number => a.phase - b.phase || stageOf(a) - stageOf(b);
 
-function sourceOf({ manifest }: Unit, { field, repository, path }: Source): GraphApplication['sources'][number] {
-  const at = (name: string): string | undefined => stringAt(manifest.object, ...field, name);
+function sourceOf({ spec, repository, path }: Source): GraphApplication['sources'][number] {
+  const at = (name: string): string | undefined => stringAt(spec, name);
   return {
     // A URL may hold a token.
     repository: (at('repoURL') ?? repository).replace(/(?<=:\/\/)[^/]*@/, '').replace(/\?.*/s, ''),
@@ -26,22 +26,22 @@ function unknownIn(unit: Unit): string[] {
   const reasons = unit.sources.flatMap((source) => {
     // The effect of Crossplane's chart is known, though its objects are not.
     const reason = source.crossplane ? undefined : UNREAD[source.state];
-    const { chart, path, repository } = sourceOf(unit, source);
+    const { chart, path, repository } = sourceOf(source);
     return reason ? `${chart ?? path ?? repository} ${reason}.` : [];
   });
   return reasons.length > 0 || unit.inSight ? reasons : ['Some of what it deploys is not in the input.'];
 }
 
 function applicationOf(unit: Unit, shown: ReadonlySet<Unit>): GraphApplication {
-  const { wave, phase } = unit.placement;
+  const { phase } = unit.placement;
   return {
     name: unit.name,
     file: unit.manifest.file,
-    wave,
+    wave: stageOf(unit.placement),
     hook: phase === 0 ? undefined : phase < 0 ? 'PreSync' : 'PostSync',
     gate: unit.gated === undefined ? 'unknown' : unit.gated ? 'waits' : 'none',
     destination: unit.destination || undefined,
-    sources: unit.sources.map((source) => sourceOf(unit, source)),
+    sources: unit.sources.map(sourceOf),
     objects: unit.members.toSorted(inOrder).map((member) => ({ ...refOf(member.manifest.object), wave: member.wave })),
     unknown: unknownIn(unit),
     children: applicationsOf(unit.children, shown),

@@ -1,7 +1,8 @@
 import { InputError } from '../../base/errors';
 import { groupKindOf, groupOf, type KubeObject, type ObjectRef, refOf, stringAt } from '../../base/manifest/object';
-import { type ClusterClient, connect, type ConnectOptions, ifFound, type Query, type Trim } from './client';
+import { type ClusterClient, connect, ifFound, type Query, type Trim } from './client';
 import { discover, type Discovery, type ServedKind } from './discovery';
+import type { LiveOptions } from './options';
 
 /** An operator is waiting, so a silent server is given up on sooner than in an import. */
 const TIMEOUT_SECONDS = 10;
@@ -9,6 +10,8 @@ const FIELD_MANAGER = 'crosswave';
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
 
 type Type = Pick<ObjectRef, 'apiVersion' | 'kind'>;
+
+const isArgoCd = (type: Type): boolean => groupOf(type) === 'argoproj.io';
 
 export interface ListOptions {
   /** @default - all */
@@ -19,9 +22,10 @@ export interface ListOptions {
 
 /** A cluster's objects, by kind and name. A kind that is not served has none. */
 export class LiveCluster {
-  public static async connect(options: ConnectOptions): Promise<LiveCluster> {
+  public static async connect({ hubContext, ...options }: LiveOptions): Promise<LiveCluster> {
     const client = await connect({ ...options, timeoutSeconds: options.timeoutSeconds ?? TIMEOUT_SECONDS });
-    return new LiveCluster(client, await discover(client));
+    const hub = hubContext === undefined ? undefined : await LiveCluster.connect({ ...options, context: hubContext });
+    return new LiveCluster(client, await discover(client), hub);
   }
 
   /** As of the discovery, by `Kind.group`, each in its preferred version. */
@@ -31,6 +35,8 @@ export class LiveCluster {
   constructor(
     public readonly client: ClusterClient,
     private readonly discovery: Discovery,
+    /** It answers for Argo CD's kinds. */
+    public readonly hub?: LiveCluster,
   ) {
     for (const kind of discovery.kinds) if (!this.kinds.has(groupKindOf(kind))) this.kinds.set(groupKindOf(kind), kind);
     this.stale = discovery.stale;
@@ -38,7 +44,7 @@ export class LiveCluster {
 
   /** The same cluster, with the kinds that it serves now. */
   public async rediscover(): Promise<LiveCluster> {
-    return new LiveCluster(this.client, await discover(this.client));
+    return new LiveCluster(this.client, await discover(this.client), this.hub);
   }
 
   public serves(type: Type): boolean {
@@ -53,6 +59,7 @@ export class LiveCluster {
 
   /** Of a Secret, only the metadata. */
   public async get(ref: ObjectRef): Promise<KubeObject | undefined> {
+    if (this.hub && isArgoCd(ref)) return this.hub.get(ref);
     if (!this.serves(ref)) return undefined;
     const isSecret = groupKindOf(ref) === 'Secret';
     const request = isSecret ? { headers: { Accept: METADATA_ONLY } } : {};
@@ -62,6 +69,7 @@ export class LiveCluster {
   }
 
   public async list(type: Type, { namespace, query, trim }: ListOptions = {}): Promise<KubeObject[]> {
+    if (this.hub && isArgoCd(type)) return this.hub.list(type, { namespace, query, trim });
     if (!this.serves(type)) return [];
     const path = this.pathOf({ apiVersion: type.apiVersion, kind: type.kind, namespace });
     return (await this.client.list(path, query, trim).catch(ifFound)) ?? [];
@@ -76,6 +84,7 @@ export class LiveCluster {
 
   /** A JSON merge patch. */
   public async patch(ref: ObjectRef, patch: object): Promise<KubeObject> {
+    if (this.hub && isArgoCd(ref)) return this.hub.patch(ref, patch);
     const headers = { 'Content-Type': 'application/merge-patch+json' };
     const request = { query: { fieldManager: FIELD_MANAGER }, body: patch, headers };
     return (await this.client.request('PATCH', this.pathOf(ref), request)) as KubeObject;
@@ -83,6 +92,7 @@ export class LiveCluster {
 
   /** Deletes this very object, and never a later one of its name. */
   public async delete(object: KubeObject): Promise<void> {
+    if (this.hub && isArgoCd(object)) return this.hub.delete(object);
     const body = { propagationPolicy: 'Background', preconditions: { uid: stringAt(object, 'metadata', 'uid') } };
     await this.client.request('DELETE', this.pathOf(refOf(object)), { body }).catch(ifFound);
   }

@@ -1,14 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { TENANT } from '../../base/crossplane/organisation';
 import { InputError } from '../../base/errors';
-import { OPTIONAL } from '../../base/manifest/argocd';
-import { type JsonRecord, type KubeObject, recordAt, refOf } from '../../base/manifest/object';
+import { type JsonRecord, type KubeObject, recordAt } from '../../base/manifest/object';
 import { readManifests, requireReadable } from '../../base/manifest/read';
-import { deploymentsOf, type Unit } from '../gitops';
-import { APPLICATION, clusterOfRoot, MANAGED_BY } from './applications';
-import { ApiError } from './client';
-import type { LiveCluster } from './cluster';
+import { deploymentsOf, stageOf, type Unit } from '../gitops';
+import { clusterOfRoot } from './units';
 
 export const DEFAULT_DIST = 'dist';
 const MOST_NAMES = 10;
@@ -18,6 +14,12 @@ export interface Declared {
   readonly name: string;
   readonly folder: string;
   readonly root: Unit;
+  /** The root's AppProject, or its source. */
+  readonly companions: readonly KubeObject[];
+  /** The other units, in the order of installation. */
+  readonly charts: readonly Unit[];
+  /** Whether its Applications are on another cluster. */
+  readonly isUnderHub: boolean;
   readonly objects: readonly KubeObject[];
   /** What the bootstrap adds to argocd-cm. */
   readonly healthKeys: JsonRecord;
@@ -38,47 +40,22 @@ export function readDeclared(dist: string, name: string): Declared {
   }
   const folder = join(dist, name);
   const input = requireReadable(readManifests([folder]));
-  const deployment = deploymentsOf(input, { paths: [folder] }).find(({ units }) => units.length > 0);
-  const root = deployment?.units.find(({ manifest }) => clusterOfRoot(manifest.object) === name);
-  if (!deployment || !root) {
-    throw new InputError(`${folder} has no root Application for ${name}. Run \`crosswave synth\` to write it again.`);
+  const deployments = deploymentsOf(input, { paths: [folder] }).filter(({ units }) => units.length > 0);
+  const units = deployments.flatMap((deployment) => deployment.units);
+  const root = units.find(({ manifest }) => clusterOfRoot(manifest.object) === name);
+  if (!root) {
+    throw new InputError(`${folder} has no root for ${name}. Run \`crosswave synth\` to write it again.`);
   }
+  const objects = deployments.flatMap(({ manifests }) => manifests.map(({ object }) => object));
   const patch = input.skipped.find(({ file }) => basename(file) === 'argocd-cm.patch.yaml');
   return {
     name,
     folder,
     root,
-    objects: deployment.manifests.map(({ object }) => object),
+    companions: objects.filter((object) => object !== root.manifest.object && object.metadata?.name === root.name),
+    charts: units.filter((unit) => unit !== root).sort((a, b) => stageOf(a.placement) - stageOf(b.placement)),
+    isUnderHub: units.some(({ destination }) => destination),
+    objects,
     healthKeys: recordAt(patch?.documents[0]?.value, 'data'),
   };
-}
-
-/** Our Applications on a cluster, or undefined if the user may not list them. */
-export async function ourApplications(cluster: LiveCluster): Promise<KubeObject[] | undefined> {
-  try {
-    const selectors = [`${MANAGED_BY}=crosswave`, `${TENANT},${MANAGED_BY}!=crosswave`, OPTIONAL];
-    const lists = selectors.map((labelSelector) => cluster.list(APPLICATION, { query: { labelSelector } }));
-    return (await Promise.all(lists)).flat();
-  } catch (error) {
-    if (error instanceof ApiError && error.status === 403) return undefined;
-    throw error;
-  }
-}
-
-/**
- * Refuses a context that leads to another cluster. A context's name proves nothing, so the test is for what the
- * bootstrap applied. Its project counts too, because that is the last thing that a teardown removes.
- */
-export async function requireSameCluster(cluster: LiveCluster, { name, root }: Declared): Promise<void> {
-  for (const manifest of [root.manifest, root.project]) {
-    if (manifest && (await cluster.get(refOf(manifest.object)))) return;
-  }
-  const others = ((await ourApplications(cluster)) ?? []).flatMap((application) => clusterOfRoot(application) ?? []);
-  const cause =
-    others.length > 0
-      ? `It is ${others.join(' and ')}.`
-      : `It has no Application ${root.name}: it was never bootstrapped, or is torn down already.`;
-  throw new InputError(
-    `The context "${cluster.client.context}" is not the cluster ${name}. ${cause} Choose the right one with --context.`,
-  );
 }

@@ -8,4 +8,10 @@ export interface LiveOptions extends ConnectOptions {
    * @default 'dist'
    */
   readonly dist?: string;
+  /**
+   * The context of the hub that holds the cluster's Applications.
+   *
+   * @default - they are on the cluster itself
+   */
+  readonly hubContext?: string;
 }

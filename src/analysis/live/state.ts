@@ -85,6 +85,16 @@ export function composedBy(composite: KubeObject): ObjectRef[] {
   return refs.map((ref) => refIn(ref, composite.metadata?.namespace)).filter(({ kind, name }) => kind && name);
 }
 
+/** An entry of Argo CD's or component-operator's list of what it applied. */
+export function listedRef(entry: unknown): ObjectRef {
+  return {
+    apiVersion: [stringAt(entry, 'group'), stringAt(entry, 'version')].filter(Boolean).join('/'),
+    kind: stringAt(entry, 'kind') ?? '',
+    namespace: stringAt(entry, 'namespace'),
+    name: stringAt(entry, 'name'),
+  };
+}
+
 function refIn(value: unknown, namespace: string | undefined): ObjectRef {
   return {
     apiVersion: stringAt(value, 'apiVersion') ?? '',

@@ -1,4 +1,5 @@
 import { EXTERNAL_NAME, isProviderOwnKind } from '../../base/crossplane/managed';
+import { OWNER_ID } from '../../base/manifest/component-operator';
 import {
   groupKindOf,
   identityOf,
@@ -43,7 +44,7 @@ export function roleOf(kind: ServedKind | undefined): Role | undefined {
 
 const KEPT_METADATA = 'name namespace uid creationTimestamp deletionTimestamp finalizers ownerReferences'.split(' ');
 const KEPT_ANNOTATIONS = [
-  ...[EXTERNAL_NAME, state.PAUSED, state.TRACKING_ID, state.RESOURCE_NAME],
+  ...[EXTERNAL_NAME, state.PAUSED, state.TRACKING_ID, OWNER_ID, state.RESOURCE_NAME],
   ...[state.CREATE_PENDING, state.CREATE_SUCCEEDED, state.CREATE_FAILED],
 ];
 const KEPT_SPEC = [

@@ -1,18 +1,19 @@
+import { isComponent } from '../../base/manifest/component-operator';
 import { identityOf, valueAt } from '../../base/manifest/object';
 import type { ReadResult } from '../../base/manifest/read';
-import type { Placement, Unit } from '../gitops';
+import { type Placement, titleOf, type Unit } from '../gitops';
 import { placer } from '../gitops/argocd/placement';
+import { componentPlacer } from '../gitops/components/placement';
 import { folderOf, upwardsFrom } from '../gitops/folders';
 import { canonical, essenceOf } from './fields';
 import type { Entry, Site } from './sites';
 
-/** What Argo CD does with an object of the base. `cause` is a sentence without its full stop. */
+/** What Argo CD or component-operator does with an object of the base. `cause` is a sentence without its full stop. */
 export type Fate =
   | { readonly is: 'kept'; readonly as: Entry }
   | { readonly is: 'leftover'; readonly cause: string }
   | { readonly is: 'deleted'; readonly cause: string };
 
-const nameOf = (unit: Unit): string => `Application ${unit.name}`;
 const keyOf = ({ manifest }: Unit): string => identityOf(manifest.object);
 
 /** Works out fates for all the sites of one batch, since a hub's Applications deploy to other sites. */
@@ -61,7 +62,10 @@ export class Fates {
     const own = this.places.get(unit.placement);
     const isUnitDeleted = !!own && this.of(own.entry, own.site).is === 'deleted';
     if (isUnitDeleted && entry.placement.cascade === 'automatic') {
-      return { is: 'deleted', cause: `Its ${nameOf(unit)} is deleted, and has the finalizer that deletes its objects` };
+      return {
+        is: 'deleted',
+        cause: `Its ${titleOf(unit)} is deleted, and ${isComponent(unit.manifest.object) ? 'does not orphan it' : 'has the finalizer that deletes its objects'}`,
+      };
     }
     const stillSynced = heirs.findLast(({ placement }) => {
       if (successor && placement.unit === successor) return true;
@@ -74,7 +78,7 @@ export class Fates {
 
     const adopted = heirs.findLast(({ placement }) => placement.unit);
     const departure = adopted?.placement.unit
-      ? `It moves to ${nameOf(adopted.placement.unit)}`
+      ? `It moves to ${titleOf(adopted.placement.unit)}`
       : heirs.length > 0
         ? 'It moves to a file that no Application syncs'
         : 'It leaves Git';
@@ -86,12 +90,12 @@ export class Fates {
       else
         return {
           is: 'deleted',
-          cause: `${departure}, and ${nameOf(unit)} prunes it${adopted ? ' if it syncs first' : ''}`,
+          cause: `${departure}, and ${titleOf(unit)} prunes it${adopted ? ' if it syncs first' : ''}`,
         };
     }
     const kept = adopted ?? (isUnitDeleted ? heirs.at(-1) : undefined);
     if (kept) return { is: 'kept', as: kept };
-    return { is: 'leftover', cause: `${departure}, and ${nameOf(unit)} ${obstacles.at(-1)}` };
+    return { is: 'leftover', cause: `${departure}, and ${titleOf(unit)} ${obstacles.at(-1)}` };
   }
 
   private synced(entry: Entry, heir: Entry): Fate {
@@ -112,11 +116,13 @@ export class Fates {
 
   /** Argo CD goes by the annotations of the object in the cluster, which are those of the base. */
   private obstacleToPruning({ manifest }: Placement, version: Unit, original: Unit): string | undefined {
-    if (placer(version)(manifest).prune !== 'automatic') return 'does not prune it';
+    const isOperator = isComponent(version.manifest.object);
+    if ((isOperator ? componentPlacer : placer)(version)(manifest).prune !== 'automatic') return 'does not prune it';
     const folders = this.foldersOf(version, original);
     if (!folders.every((folder) => this.folders.has(folder)))
       return 'loses its folder, so it prunes nothing until the folder is back';
     const isEmptied =
+      !isOperator &&
       folders.length === version.sources.length &&
       version.sources.every(({ state }) => state === 'read') &&
       !folders.some((folder) => this.foldersWithManifests.has(folder));

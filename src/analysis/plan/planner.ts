@@ -132,7 +132,9 @@ export class Planner {
     const isStep = (subject: Subject): boolean =>
       files.isByHand(subject.file ?? '') &&
       !subject.doubt &&
-      objectOf(subject).apiVersion.match(/^(?:argoproj\.io\/|v1$)/) !== null;
+      objectOf(subject).apiVersion.match(
+        /^(?:(?:argoproj\.io|core\.cs\.sap\.com|source\.toolkit\.fluxcd\.io)\/|v1$)/,
+      ) !== null;
     const drafts = subjects.filter((subject) => !isStep(subject)).flatMap((subject) => draftsOf(subject, rendered));
     return withRenames(drafts, clouds);
   }

@@ -14,10 +14,9 @@ export function crossplaneUser({ helmValues }: ResolvedSettings): string {
 
 /** Variables for a policy that only the platform passes. The last, `mayWrite`, is the verdict. */
 export function writerVariables(settings: ResolvedSettings): Record<string, string> {
-  const users = [
-    `system:serviceaccount:${settings.argocdNamespace}:argocd-application-controller`,
-    ...settings.platformUsers,
-  ];
+  const argoCd = `system:serviceaccount:${settings.argocdNamespace}:argocd-application-controller`;
+  // A hub, and component-operator, come as a cluster's admin.
+  const users = [...(settings.delivery === 'argocd' ? [argoCd] : []), ...settings.platformUsers];
   // A provider's ServiceAccount may be named after its revision, so only the namespace is known.
   const groups = [`system:serviceaccounts:${CROSSPLANE_NAMESPACE}`, ...settings.platformGroups];
   // The external name and the pause are annotations, and an owner that does not exist gets an object deleted.

@@ -94,7 +94,7 @@ export class ClusterChart extends Chart {
       try {
         const object =
           construct instanceof CustomResource ? construct.toJson() : rewriteAddresses(this.foreign(construct));
-        rendered.push({ object, construct });
+        rendered.push({ object: this.cluster.adapt?.(object, this) ?? object, construct });
       } catch (error) {
         findings.push(unwritable(construct, error));
       }

@@ -10,6 +10,7 @@ import type { CloudAccount } from '../accounts/cloud-account';
 import type { Account } from '../clouds/cloud';
 import { demandOf } from '../clouds/demand';
 import type { ControllerNeeds } from '../clouds/permissions';
+import { type Adapt, type DeliveryPlan, HUB_ROOT_FOLDER } from '../delivery/delivery';
 import { checkKnownProps, checkOptionalProp, checkProp, dnsLabel, listOf, matching, oneOf } from '../resource/props';
 import { moduleFiles } from '../terraform/module';
 import { bootstrapSteps } from './bootstrap-steps';
@@ -66,9 +67,9 @@ export abstract class Cluster extends Construct {
   public readonly resources: ClusterChart;
   /** PodMonitors, alerts and the dashboard. Wave 4, and nothing waits for it. It is written only if it holds something. */
   public readonly monitoring: ClusterChart;
-  /** What the root Application syncs: an Application and an AppProject for each chart above and each tenant. */
+  /** What the root syncs: for each chart above and each tenant, an Application with its AppProject, or a Component. */
   public readonly apps: ClusterChart;
-  /** The root Application and its AppProject, which are applied by hand. */
+  /** The root, with its AppProject or its source. Except under a hub, it is applied by hand. */
   public readonly bootstrap: ClusterChart;
 
   /** @internal */
@@ -99,6 +100,10 @@ export abstract class Cluster extends Construct {
   public account?: Account;
   /** @internal The platform's kinds and, once derived, those of the CRDs in the charts. */
   public schemas: SchemaRegistry;
+  /** @internal Once derived. */
+  public deliveryPlan?: DeliveryPlan;
+  /** @internal Once derived. */
+  public adapt?: Adapt;
   private texts?: ReadonlyMap<string, string>;
   private steps: readonly BootstrapStep[] = [];
 
@@ -123,8 +128,10 @@ export abstract class Cluster extends Construct {
     this.compositions = chart('compositions');
     this.resources = chart('resources');
     this.monitoring = chart('monitoring');
-    this.apps = chart('apps', 'apps', this.settings.argocdNamespace);
-    this.bootstrap = chart('bootstrap', 'bootstrap', this.settings.argocdNamespace);
+    const { delivery, argocdNamespace, componentNamespace } = this.settings;
+    const unitNamespace = delivery === 'component-operator' ? componentNamespace : argocdNamespace;
+    this.apps = chart('apps', 'apps', unitNamespace);
+    this.bootstrap = chart('bootstrap', delivery === 'argocd-hub' ? HUB_ROOT_FOLDER : 'bootstrap', unitNamespace);
     this.tenantScope = new Construct(this, 'tenants');
     this.accountScope = new Construct(this, 'accounts');
   }
@@ -272,13 +279,15 @@ export abstract class Cluster extends Construct {
     this.schemas = this.schemas.with(crds.flatMap((crd) => jsonOf(crd) ?? []));
     const derivation = deriveCluster(this);
     const modules: string[] = [];
+    this.deliveryPlan = derivation.plan;
+    this.adapt = derivation.adapt;
     const ofAccounts = derivation.pins.flatMap((pin) => {
       const module = pin.account.terraform?.(demandOf(this, pin, derivation));
       const folder = pin.further ? `terraform/accounts/${pin.further.name}` : 'terraform';
       if (module) modules.push(folder);
       return [...(pin.account.texts ?? []), ...(module ? moduleFiles(folder, module) : [])];
     });
-    this.steps = bootstrapSteps(this, derivation.pins, modules);
+    this.steps = bootstrapSteps(this, derivation, modules);
     return new Map([...(this.account?.isPending ? [] : derivation.texts), ...ofAccounts]);
   }
 

@@ -7,8 +7,8 @@ import { addFinding } from '../../synth/construct-findings';
 import { deriveAccounts } from '../accounts/derive';
 import { type Pin, pinsOf } from '../accounts/pins';
 import { claimSchemaFiles } from '../api/claim-schemas';
-import { argoCd } from '../delivery/argocd/argocd';
-import { NEVER_DELETE, type Unit } from '../delivery/delivery';
+import { type Delivered, type DeliveryPlan, NEVER_DELETE, type Unit } from '../delivery/delivery';
+import { DELIVERIES } from '../delivery/targets';
 import { deriveGuardrails } from '../guardrails';
 import { deriveMonitoring } from '../monitoring';
 import { addNamespace } from './built-ins';
@@ -72,9 +72,8 @@ function dropOverridden(chart: ClusterChart, stated: ReadonlySet<ApiObject>): vo
   }
 }
 
-export interface Derivation {
-  /** The files that hold no object. */
-  readonly texts: ReadonlyMap<string, string>;
+export interface Derivation extends Delivered {
+  readonly plan: DeliveryPlan;
   readonly pins: readonly Pin[];
   readonly installations: readonly Installation[];
   readonly managedKinds: readonly UsedKind[];
@@ -124,10 +123,12 @@ export function deriveCluster(cluster: Cluster): Derivation {
       : []),
     ...tenants.map((chart) => ({ chart, wave: 4, name: `tenant.${chart.name}`, claimKinds, tenant: chart })),
   ];
+  const plan = { cluster, units, managedKinds, compositeKinds };
+  const delivered = DELIVERIES[cluster.settings.delivery](plan);
   const texts = new Map([
-    ...argoCd({ cluster, units, managedKinds, compositeKinds }),
+    ...delivered.texts,
     ...(tenants.some(({ source }) => source) ? claimSchemaFiles(installations) : []),
   ]);
   for (const chart of cluster.charts) dropOverridden(chart, stated);
-  return { texts, pins, installations, managedKinds };
+  return { ...delivered, texts, plan, pins, installations, managedKinds };
 }

@@ -10,6 +10,7 @@ import { toYamlStream } from '../../base/manifest/write-yaml';
 import { placeOf, rememberSite } from '../../synth/construct-findings';
 import { currentSession } from '../../synth/session';
 import { synthesize, type SynthOptions, type SynthResult } from '../../synth/synthesize';
+import { hubOf } from '../delivery/argocd/hub';
 import { checkKnownProps, checkProp, dnsLabel } from '../resource/props';
 import type { Cluster } from './cluster';
 import { isOfferable } from './needs';
@@ -86,7 +87,8 @@ export class Platform extends App {
   /** @internal */
   public readonly schemas: SchemaRegistry;
   private readonly rules: readonly Rule[] | undefined;
-  private readonly settings: ResolvedSettings;
+  /** @internal */
+  public readonly settings: ResolvedSettings;
   private readonly environments = new Map<string, ResolvedSettings>();
   private apiKinds?: ReadonlySet<string>;
 
@@ -151,6 +153,7 @@ export class Platform extends App {
         rules: this.rules,
         findings: this.findings(),
         clusters: [...this.clusters.values()],
+        hub: hubOf(this),
       },
       {
         outdir: session?.options.outdir ?? options.outdir ?? this.outdir,

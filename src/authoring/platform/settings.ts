@@ -48,6 +48,35 @@ export interface Settings {
    */
   readonly repoPath?: string;
 
+  /**
+   * What installs the charts. `argocd` is an Argo CD in the cluster. `argocd-hub` is one Argo CD for many, which knows
+   * each cluster by its name. `component-operator` is SAP's operator, with Flux's source-controller.
+   *
+   * @default 'argocd'
+   */
+  readonly delivery?: 'argocd' | 'argocd-hub' | 'component-operator';
+
+  /**
+   * Under component-operator, the namespace of the Components and their sources.
+   *
+   * @default 'flux-system'
+   */
+  readonly componentNamespace?: string;
+
+  /**
+   * Under component-operator, a Secret in that namespace with which Flux reads the repository.
+   *
+   * @default - the repository is public
+   */
+  readonly repoSecret?: string;
+
+  /**
+   * Under component-operator, whether the files travel in a Blueprint that you apply, and not through Git.
+   *
+   * @default false
+   */
+  readonly blueprint?: boolean;
+
   /** @default 'argocd' */
   readonly argocdNamespace?: string;
 
@@ -147,7 +176,13 @@ export interface Settings {
 }
 
 type WithoutDefault =
-  'registry' | 'otherApplicationsHealth' | 'packagePullSecrets' | 'monitoringLabels' | 'runbookUrl' | 'pollInterval';
+  | 'repoSecret'
+  | 'registry'
+  | 'otherApplicationsHealth'
+  | 'packagePullSecrets'
+  | 'monitoringLabels'
+  | 'runbookUrl'
+  | 'pollInterval';
 export type ResolvedSettings = Required<Omit<Settings, WithoutDefault>> & Pick<Settings, WithoutDefault>;
 
 /** The password of a URL, or a token in its user name, would be committed with the output. */
@@ -179,6 +214,7 @@ export function isRepoPath(value: unknown): boolean {
   return typeof value === 'string' && (value === '.' || isInnerPath(value));
 }
 
+const SECRET_NAME = matching(/^[a-z0-9][-a-z0-9.]*$/, "a Secret's name", 'read-credentials');
 const MAP: Expectation<JsonRecord> = { accepts: isRecord, description: 'an object', example: {} };
 
 const EXPECTATIONS: { readonly [Name in keyof Settings]-?: Expectation<Settings[Name]> } = {
@@ -187,6 +223,10 @@ const EXPECTATIONS: { readonly [Name in keyof Settings]-?: Expectation<Settings[
   repoUrl: GIT_URL,
   revision: REVISION,
   repoPath: REPO_PATH,
+  delivery: oneOf(['argocd', 'argocd-hub', 'component-operator']),
+  componentNamespace: dnsLabel('flux-system'),
+  repoSecret: SECRET_NAME,
+  blueprint: FLAG,
   argocdNamespace: dnsLabel('argocd'),
   otherApplicationsHealth: matching(/\S/, 'a Lua script', 'return { status = "Healthy" }'),
   versions: { ...MAP, example: {} },
@@ -195,7 +235,7 @@ const EXPECTATIONS: { readonly [Name in keyof Settings]-?: Expectation<Settings[
     'a host with a dot in it and an optional path, with no scheme',
     'mirror.acme.io/xpkg',
   ),
-  packagePullSecrets: listOf(matching(/^[a-z0-9][-a-z0-9.]*$/, "a Secret's name", 'mirror-credentials')),
+  packagePullSecrets: listOf(SECRET_NAME),
   chartRepoUrl: {
     ...matching(/^(?:https?:\/\/)?[^\s@]+$/, 'a Helm repository, with no credentials in it', CROSSPLANE_CHART_REPO),
     secret: true,
@@ -234,6 +274,9 @@ export const DEFAULT_SETTINGS: ResolvedSettings = {
   repoUrl: GIT_URL.example,
   revision: 'HEAD',
   repoPath: 'dist',
+  delivery: 'argocd',
+  componentNamespace: 'flux-system',
+  blueprint: false,
   argocdNamespace: 'argocd',
   versions: {},
   chartRepoUrl: CROSSPLANE_CHART_REPO,

@@ -69,7 +69,10 @@ function nameMistake(cluster: Cluster, name: string): { rule: string; message: s
       fix: 'Add to that tenant, or give this one another id.',
     };
   }
-  if (![CROSSPLANE_NAMESPACE, cluster.settings.argocdNamespace].includes(name) && !/^kube-/.test(name))
+  if (
+    ![CROSSPLANE_NAMESPACE, cluster.settings.argocdNamespace, cluster.apps.namespace].includes(name) &&
+    !/^kube-/.test(name)
+  )
     return undefined;
   return {
     rule: 'tenant/reserved-namespace',

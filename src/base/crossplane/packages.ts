@@ -47,3 +47,10 @@ export function providerOfGroup(group: string): string | undefined {
   const [, service, cloud] = /^(?:([a-z0-9]+)\.)?(aws|azure|gcp)\.(?:m\.)?upbound\.io$/.exec(group) ?? [];
   return cloud && (service ? `provider-${cloud}-${service}` : `provider-family-${cloud}`);
 }
+
+/** The API groups in and below which a pinned provider, or one of its family, registers kinds. */
+export function rootGroupsOf(packageName: string): string[] {
+  if (packageName === 'provider-dummy') return ['dummy.upbound.io'];
+  const cloud = familyOf(packageName)?.replace('provider-family-', '');
+  return cloud ? [`${cloud}.m.upbound.io`, `${cloud}.upbound.io`] : [];
+}

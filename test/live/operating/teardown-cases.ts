@@ -65,7 +65,7 @@ export function teardownOnAws(eks: Operated) {
 
     expect([...shown.stdout.matchAll(/\d+\. (?:Delete )?([\w. -]+?)(?::| of)/g)].map(([, name]) => name)).toEqual([
       ...['Stop the self-healing', 'claims', 'managed resources', 'monitoring', 'tenant.canary'],
-      ...['compositions', 'provider-configs', 'providers', 'core', 'applications'],
+      ...['compositions', 'provider-configs', 'providers', 'core', 'delivery'],
     ]);
     expect(shown.stdout).toMatch(
       /Destroyed in the cloud: 2\n[^]*xp-pilot-eks--canary-smoke[^]*Kept in the cloud: 2\n[^]*--kept/,

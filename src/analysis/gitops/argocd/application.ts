@@ -1,12 +1,5 @@
-import {
-  type FieldPath,
-  groupOf,
-  isRecord,
-  type KubeObject,
-  listAt,
-  stringAt,
-  valueAt,
-} from '../../../base/manifest/object';
+import { groupOf, isRecord, type KubeObject, listAt, stringAt, valueAt } from '../../../base/manifest/object';
+import type { DeclaredSource } from '../dialect';
 
 export const IN_CLUSTER_SERVER = 'https://kubernetes.default.svc';
 export const IN_CLUSTER_NAME = 'in-cluster';
@@ -16,11 +9,6 @@ export function isArgoCd(
   kind: 'Application' | 'ApplicationSet' | 'AppProject' | 'ArgoCD',
 ): boolean {
   return object.kind === kind && groupOf(object) === 'argoproj.io';
-}
-
-export interface DeclaredSource {
-  readonly field: FieldPath;
-  readonly spec: unknown;
 }
 
 /** Argo CD ignores `source` when `sources` has an entry. */

@@ -1,53 +1,49 @@
 import { InputError } from '../../../base/errors';
 import type { Finding } from '../../../base/manifest/finding';
-import { type KubeObject, type ObjectRef, refOf, stringAt } from '../../../base/manifest/object';
+import { type KubeObject, type ObjectRef, refOf } from '../../../base/manifest/object';
 import { compareText } from '../../../base/text';
-import { clusterOfRoot, holdUpOf, isGated, objectsOf, waveOf } from '../applications';
 import type { LiveCluster } from '../cluster';
-import {
-  type Declared,
-  DEFAULT_DIST,
-  isDeclared,
-  ourApplications,
-  readDeclared,
-  requireSameCluster,
-} from '../declared';
+import { type Declared, DEFAULT_DIST, isDeclared, readDeclared } from '../declared';
 import { findingOf, kubectlTarget } from '../faults/fault';
 import { faultInMessage } from '../faults/messages';
+import { requireSameCluster } from '../same-cluster';
 import { keyOf } from '../state';
 import { isProviderConfig } from '../survey';
+import { chartName, childrenOf, clusterOfRoot, isGated, kindOf, objectsOf, ourUnits } from '../units';
 import type { Gaps } from './gaps';
 import type { ChartStatus, StatusOptions } from './types';
 
-/** The Applications that install one cluster, live and as declared. */
+const MOST_NAMED = 10;
+
+/** The Applications or Components that install one cluster, live and as declared. */
 export class Chain {
   /** Undefined where the cluster has no root of ours, or it cannot be seen. */
   public static async find(cluster: LiveCluster, options: StatusOptions, gaps: Gaps): Promise<Chain | undefined> {
     const { dist = DEFAULT_DIST, cluster: wanted } = options;
+    if (cluster.hub && wanted === undefined)
+      throw new InputError('A hub has many clusters. Name this one with --cluster.');
     const named = wanted === undefined ? undefined : readDeclared(dist, wanted);
-    const applications = await ourApplications(cluster);
-    if (!applications) {
-      gaps.add('The install chain: this user may not list Applications');
+    const units = await ourUnits(cluster);
+    if (!units) {
+      gaps.add('The install chain: this user may not list Applications or Components');
       return undefined;
     }
-    if (named) await requireSameCluster(cluster, named);
-    const roots = applications.filter((each) =>
-      named ? each.metadata?.name === named.root.name : clusterOfRoot(each),
-    );
+    if (named) await requireSameCluster(cluster, named, true);
+    const roots = units.filter((each) => (named ? each.metadata?.name === named.root.name : clusterOfRoot(each)));
     if (roots.length > 1) {
-      const names = roots.map(clusterOfRoot).join(', ');
+      const names = roots.slice(0, MOST_NAMED).map(clusterOfRoot).join(', ');
       throw new InputError(`The context "${cluster.client.context}" holds ${names}. Choose one with --cluster.`);
     }
     const [root] = roots;
     const name = root && clusterOfRoot(root);
     if (!root || !name) {
-      gaps.add('The install chain: the cluster has no root Application from crosswave');
+      gaps.add('The install chain: the cluster has no root from crosswave. If a hub holds it, give --hub-context');
       return undefined;
     }
     const declared = named ?? (isDeclared(dist, name) ? readDeclared(dist, name) : undefined);
-    if (!declared) gaps.add(`${dist}/${name}, which does not exist here. What is declared is Argo CD's word alone`);
-    const children = applications.filter(({ metadata }) => metadata?.name?.startsWith(`${root.metadata?.name}.`));
-    return new Chain(name, root, children, declared);
+    if (declared?.isUnderHub && !named) await requireSameCluster(cluster, declared);
+    if (!declared) gaps.add(`${dist}/${name}, which does not exist here. What is declared is the cluster's word alone`);
+    return new Chain(name, root, childrenOf(root.metadata?.name ?? '', units), declared);
   }
 
   public readonly rootName: string;
@@ -57,50 +53,49 @@ export class Chain {
   constructor(
     public readonly cluster: string,
     public readonly root: KubeObject,
-    public readonly applications: readonly KubeObject[],
+    public readonly units: readonly KubeObject[],
     public readonly declared: Declared | undefined,
   ) {
     this.rootName = root.metadata?.name ?? '';
-    const expected = declared?.root.children.map(({ manifest }) => manifest.object) ?? [];
-    const byName = new Map([...expected, ...applications].map((each) => [each.metadata?.name ?? '', each]));
-    this.charts = [...byName]
-      .sort(([a, first], [b, second]) => waveOf(first) - waveOf(second) || compareText(a, b))
-      .map(([name, application]) => ({
-        name: name.slice(this.rootName.length + 1),
-        application: refOf(application),
-        sync: stringAt(application, 'status', 'sync', 'status'),
-        health: stringAt(application, 'status', 'health', 'status'),
-        holdUp: !applications.includes(application)
-          ? 'It has not been created yet.'
-          : isGated(application)
-            ? holdUpOf(application)
-            : undefined,
+    const expected = declared?.charts.map(({ manifest }) => manifest.object) ?? [];
+    const all = [...new Map([...expected, ...units].map((each) => [each.metadata?.name, each])).values()];
+    const holdUpOf = (unit: KubeObject): string | undefined =>
+      units.includes(unit) ? kindOf(unit).holdUpOf(unit) : 'It has not been created yet.';
+    this.charts = all
+      .map((unit) => ({ unit, name: unit.metadata?.name ?? '', rank: kindOf(unit).rankOf(unit, all) }))
+      .sort((a, b) => a.rank - b.rank || compareText(a.name, b.name))
+      .map(({ unit, name }) => ({
+        name: chartName(name, this.rootName),
+        object: refOf(unit),
+        ...kindOf(unit).stateOf(unit),
+        holdUp: isGated(unit) ? holdUpOf(unit) : undefined,
       }));
   }
 
   /** What stands beside the provider configs, the probes among it. */
   public besideConfigs(): ObjectRef[] {
-    return this.applications
-      .map((application) => objectsOf(application).map(({ ref }) => ref))
+    return this.units
+      .map((unit) => objectsOf(unit).map(({ ref }) => ref))
       .filter((refs) => refs.some(isProviderConfig))
       .flat();
   }
 
-  /** The cause in the first chart that is not done. Until Argo CD has made that chart, it lies with the root. */
+  /** The cause in the first chart that is not done. Until that chart has been made, it lies with the root. */
   public blocker(findings: readonly Finding[]): Finding | undefined {
     const chart = this.charts.find(({ holdUp }) => holdUp);
-    const application =
-      this.applications.find(({ metadata }) => metadata?.name === chart?.application.name) ?? this.root;
-    const holdUp = holdUpOf(application) ?? (chart && `The chart ${chart.name} is in dist/, and not in Argo CD's Git.`);
+    const unit = this.units.find(({ metadata }) => metadata?.name === chart?.object.name) ?? this.root;
+    const holdUp =
+      kindOf(unit).holdUpOf(unit) ??
+      (chart && `The chart ${chart.name} is in dist/, and not in the commit that the cluster follows.`);
     if (!holdUp) return undefined;
-    const members = new Set(objectsOf(application).map(({ ref }) => keyOf(ref)));
+    const members = new Set(objectsOf(unit).map(({ ref }) => keyOf(ref)));
     const isMember = ({ severity, object }: Finding): boolean =>
       severity === 'error' && !!object && members.has(keyOf(object));
     const fault = faultInMessage(holdUp) ?? {
       rule: 'status/chart-not-ready',
       message: holdUp,
-      fix: `Wait if it is new. Otherwise look at it in Argo CD, or: kubectl describe ${kubectlTarget(application)}`,
+      fix: `Wait if it is new. Otherwise: kubectl describe ${kubectlTarget(unit)}`,
     };
-    return findings.find(isMember) ?? findingOf(refOf(application), fault);
+    return findings.find(isMember) ?? findingOf(refOf(unit), fault);
   }
 }

@@ -1,7 +1,6 @@
 import { hasErrors } from '../../../base/manifest/finding';
 import { groupKindOf, identityOf, type KubeObject, type ObjectRef, refOf } from '../../../base/manifest/object';
 import { compareText } from '../../../base/text';
-import { objectsOf } from '../applications';
 import { LiveCluster } from '../cluster';
 import { controllerOf, lastWarnings } from '../faults/circumstances';
 import { findingOf } from '../faults/fault';
@@ -10,6 +9,7 @@ import { faultOf } from '../faults/resources';
 import { originsOf } from '../origins';
 import { holds, isWorking, keyOf, lifecycleOf } from '../state';
 import { Survey } from '../survey';
+import { objectsOf } from '../units';
 import { Chain } from './chain';
 import { Gaps } from './gaps';
 import { packageStatus, resourceStatus } from './rows';
@@ -32,9 +32,9 @@ function sorted(refs: Iterable<ObjectRef>): ObjectRef[] {
 }
 
 function strays(chain: Chain, survey: Survey, namespace?: string): Pick<StatusResult, 'undeclared' | 'leftovers'> {
-  const originOf = originsOf(survey.cluster, chain.rootName, chain.applications, chain.declared);
+  const originOf = originsOf(survey.cluster, chain.rootName, chain.units, chain.declared);
   const from = (origin: string): ObjectRef[] => survey.objects.filter((each) => originOf(each) === origin).map(refOf);
-  const toPrune = [chain.root, ...chain.applications]
+  const toPrune = [chain.root, ...chain.units]
     .flatMap(objectsOf)
     .filter(({ leftover, ref }) => leftover && (!namespace || !ref.namespace || ref.namespace === namespace));
   return {
@@ -78,7 +78,8 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
     namespace: chain?.root.metadata?.namespace,
     name: 'argocd-cm',
   };
-  const configMap = chain && (await gaps.read('argocd-cm', cluster.get(settings), undefined));
+  const isArgoCd = chain?.root.kind === 'Application';
+  const configMap = isArgoCd && (await gaps.read('argocd-cm', (cluster.hub ?? cluster).get(settings), undefined));
   const findings = [
     ...(configMap ? healthKeyFaults(configMap, chain.declared) : []),
     ...platformFaults(survey),

@@ -15,8 +15,9 @@ export interface StatusOptions extends LiveOptions {
 export interface ChartStatus {
   /** Such as `providers` or `tenant.canary`. */
   readonly name: string;
-  readonly application: ObjectRef;
-  /** Argo CD's words. Both are absent until the Application exists. */
+  /** Its Application or Component. */
+  readonly object: ObjectRef;
+  /** In Argo CD's or component-operator's words. Both are absent until it has looked. */
   readonly sync?: string;
   readonly health?: string;
   /** Why the charts after it wait. */

@@ -1,29 +1,20 @@
 // The two things that a teardown does to a cluster. Each can be done again.
-import { describeRef, type KubeObject, type ObjectRef, refOf, stringAt, valueAt } from '../../../base/manifest/object';
-import { isSyncing } from '../applications';
+import { describeRef, type KubeObject, type ObjectRef, refOf } from '../../../base/manifest/object';
 import { ApiError } from '../client';
 import type { LiveCluster } from '../cluster';
 import { explain } from '../faults/resources';
 import { mapInTurns } from '../in-turns';
 import { deletedAt } from '../state';
 import { Survey } from '../survey';
+import { isHealing, kindOf } from '../units';
 import { type Patience, waitUntil } from '../wait';
 
-export function isHealing(application: KubeObject): boolean {
-  return !!valueAt(application, 'spec', 'syncPolicy', 'automated') || isSyncing(application);
-}
-
-/** Turns off automatic sync, and ends a sync that is retrying: that would apply again what is deleted. */
+/** Keeps Applications or Components from applying again what is deleted. */
 export async function pause(cluster: LiveCluster, refs: readonly ObjectRef[], patience: Patience): Promise<void> {
   const stop = async (ref: ObjectRef): Promise<string | undefined> => {
-    const application = await cluster.get(ref);
-    if (!application || !isHealing(application)) return undefined;
-    const isRunning = stringAt(application, 'status', 'operationState', 'phase') === 'Running';
-    const patch = {
-      metadata: { resourceVersion: application.metadata?.resourceVersion },
-      spec: { syncPolicy: { automated: null } },
-      ...(isRunning && { status: { operationState: { phase: 'Terminating' } } }),
-    };
+    const unit = await cluster.get(ref);
+    if (!unit || !isHealing(unit)) return undefined;
+    const patch = { metadata: { resourceVersion: unit.metadata?.resourceVersion }, ...kindOf(unit).pausing(unit) };
     await cluster.patch(ref, patch).catch((error: unknown) => {
       if (!(error instanceof ApiError && error.status === 409)) throw error;
     });

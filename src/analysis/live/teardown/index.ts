@@ -2,12 +2,14 @@ import { InputError } from '../../../base/errors';
 import { type Finding, FindingsError } from '../../../base/manifest/finding';
 import { refOf } from '../../../base/manifest/object';
 import { LiveCluster } from '../cluster';
-import { type Declared, DEFAULT_DIST, ourApplications, readDeclared, requireSameCluster } from '../declared';
+import { type Declared, DEFAULT_DIST, readDeclared } from '../declared';
 import { originsOf } from '../origins';
+import { requireSameCluster } from '../same-cluster';
 import { keyOf } from '../state';
 import { Survey } from '../survey';
+import { childrenOf, ourUnits } from '../units';
 import { Unmet } from '../wait';
-import { comesBack, healingParent, obstacle, obstaclesIn } from './obstacles';
+import { comesBack, healingAncestors, obstacle, obstaclesIn } from './obstacles';
 import { effectOnCloud, type Task, tasksOf } from './plan';
 import { oneApi, oneTenant, type Scene, type Scope, wholeCluster } from './scope';
 import type { TeardownOptions, TeardownResult } from './types';
@@ -18,16 +20,16 @@ export type * from './types';
 const DEFAULT_WAIT_SECONDS = 1800;
 
 async function sceneOf(cluster: LiveCluster, declared: Declared): Promise<Scene> {
-  const applications = await ourApplications(cluster);
-  if (!applications) {
+  const units = await ourUnits(cluster);
+  if (!units) {
     throw new InputError(
-      `The user of "${cluster.client.context}" may not list Applications. Use an administrator's context.`,
+      `The user of "${cluster.client.context}" may not list Applications or Components. Use an administrator's context.`,
     );
   }
   return {
     declared,
     survey: await Survey.of(cluster),
-    applications: applications.filter(({ metadata }) => metadata?.name?.startsWith(`${declared.root.name}.`)),
+    units: childrenOf(declared.root.name, units),
   };
 }
 
@@ -37,8 +39,8 @@ async function scopeOf({ tenant, api }: TeardownOptions, scene: Scene): Promise<
 }
 
 /** One claim that is in Git stands for them all, since one guardrail covers them. */
-async function claimsThatComeBack({ survey, declared, applications }: Scene, scope: Scope): Promise<Finding[]> {
-  const originOf = originsOf(survey.cluster, declared.root.name, applications, declared);
+async function claimsThatComeBack({ survey, declared, units }: Scene, scope: Scope): Promise<Finding[]> {
+  const originOf = originsOf(survey.cluster, declared.root.name, units, declared);
   const claim = survey.all('composite').find((object) => scope.covers(object) && originOf(object) === 'declared');
   return claim ? comesBack(survey.cluster, claim) : [];
 }
@@ -51,7 +53,9 @@ async function prepare(
   const scene = await sceneOf(cluster, declared);
   const scope = await scopeOf(options, scene);
   const root = await cluster.get(refOf(declared.root.manifest.object));
-  const healing = scope.isWhole ? root && (await healingParent(cluster, root)) : await claimsThatComeBack(scene, scope);
+  const healing = scope.isWhole
+    ? root && (await healingAncestors(cluster, root))
+    : await claimsThatComeBack(scene, scope);
   const tasks = await tasksOf(scene, scope, root);
   const plan = {
     cluster: declared.name,
@@ -99,6 +103,9 @@ export async function teardown(options: TeardownOptions): Promise<TeardownResult
   if (options.tenant !== undefined && options.api !== undefined)
     throw new InputError('Name a tenant or an API, not both.');
   const declared = readDeclared(options.dist ?? DEFAULT_DIST, options.cluster);
+  if (declared.isUnderHub && options.hubContext === undefined) {
+    throw new InputError(`A hub holds the Applications of ${declared.name}. Name its context with --hub-context.`);
+  }
   const cluster = await LiveCluster.connect(options);
   await requireSameCluster(cluster, declared);
   const [shown] = await prepare(cluster, declared, options);

@@ -1,7 +1,6 @@
 // What makes a teardown stop.
 import type { Finding } from '../../../base/manifest/finding';
-import { type KubeObject, recordAt, refOf, valueAt } from '../../../base/manifest/object';
-import { APPLICATION, trackerOf } from '../applications';
+import { type KubeObject, recordAt, refOf } from '../../../base/manifest/object';
 import { ApiError } from '../client';
 import type { LiveCluster } from '../cluster';
 import { kubectlTarget } from '../faults/fault';
@@ -9,6 +8,7 @@ import { providerOf } from '../faults/resources';
 import { originsOf } from '../origins';
 import { isPaused, ownerOf } from '../state';
 import type { Survey } from '../survey';
+import { isHealing, trackerOf } from '../units';
 import type { Scene, Scope } from './scope';
 
 export function obstacle(rule: string, object: KubeObject | undefined, message: string, fix: string): Finding {
@@ -45,8 +45,8 @@ function cannotGo(object: KubeObject, survey: Survey): Finding[] {
   ];
 }
 
-export function obstaclesIn({ survey, declared, applications }: Scene, scope: Scope): Finding[] {
-  const originOf = originsOf(survey.cluster, declared.root.name, applications, declared);
+export function obstaclesIn({ survey, declared, units }: Scene, scope: Scope): Finding[] {
+  const originOf = originsOf(survey.cluster, declared.root.name, units, declared);
   const affected = survey.all('composite', 'managed').filter((object) => scope.covers(survey.topOf(object)));
   const strangers = (scope.isWhole ? survey.objects : affected).flatMap((object) => {
     const [origin, owner] = [originOf(object), survey.topOf(object)];
@@ -58,7 +58,7 @@ export function obstaclesIn({ survey, declared, applications }: Scene, scope: Sc
       return obstacle(
         'in-git',
         object,
-        'Argo CD would make it again.',
+        'Its Application or Component would make it again.',
         'Take it out of the code, and merge that first.',
       );
     }
@@ -73,13 +73,20 @@ function isBeingCollected(object: KubeObject, survey: Survey): boolean {
   return !!owner && survey.roleOf(owner) === 'composite';
 }
 
-/** A root that somebody else's root heals cannot be paused. */
-export async function healingParent(cluster: LiveCluster, root: KubeObject): Promise<Finding[]> {
-  const name = trackerOf(root);
-  const parent = name && (await cluster.get({ ...APPLICATION, namespace: root.metadata?.namespace, name }));
-  if (!parent || !valueAt(parent, 'spec', 'syncPolicy', 'automated')) return [];
-  const message = `The Application ${name} syncs it, and would turn its self-healing back on.`;
-  return [obstacle('healed', root, message, `Turn off the automatic sync of ${name} until the teardown is done.`)];
+/** A root that a hub, or somebody else's root, heals cannot be paused. Nor can that one, if it is healed in turn. */
+export async function healingAncestors(cluster: LiveCluster, root: KubeObject): Promise<Finding[]> {
+  const ancestors = new Map([[root.metadata?.name, root]]);
+  for (const unit of ancestors.values()) {
+    const name = trackerOf(unit);
+    const parent = name && !ancestors.has(name) && (await cluster.get({ ...refOf(root), name }));
+    if (parent) ancestors.set(name, parent);
+  }
+  const message = `It syncs ${root.metadata?.name}, or what does, and would turn its self-healing back on.`;
+  const fix = 'Turn off its automatic sync, from the top down, until the cluster is torn down and has left the code.';
+  return [...ancestors.values()]
+    .slice(1)
+    .filter(isHealing)
+    .map((unit) => obstacle('healed', unit, message, fix));
 }
 
 /** Self-healing stays on for the other tenants, so only the guardrail keeps a deleted claim from coming back. */
@@ -92,6 +99,7 @@ export async function comesBack(cluster: LiveCluster, claim: KubeObject): Promis
     if (error instanceof ApiError && error.message.includes('ValidatingAdmissionPolicy')) return [];
     throw error;
   }
-  const message = 'It is in Git and the cluster admits new claims, so Argo CD would make it again.';
+  const message =
+    'It is in Git and the cluster admits new claims, so its Application or Component would make it again.';
   return [obstacle('in-git', claim, message, 'Take it out of Git first, or turn the guardrails on.')];
 }

@@ -3,8 +3,9 @@ import { type KubeObject, refOf } from '../../../base/manifest/object';
 import type { LiveCluster } from '../cluster';
 import { externalNameOf, keyOf, lifecycleOf } from '../state';
 import { type Role, Survey } from '../survey';
+import { isHealing } from '../units';
 import type { Patience } from '../wait';
-import { existing, isHealing, pause, remove } from './acts';
+import { existing, pause, remove } from './acts';
 import { blindSpots, obstacle } from './obstacles';
 import type { Scene, Scope, Stage } from './scope';
 import type { TeardownResult, TeardownStep } from './types';
@@ -13,15 +14,15 @@ export interface Task extends Omit<TeardownStep, 'done'> {
   run(patience: Patience): Promise<void>;
 }
 
-function pausing({ survey, applications }: Scene, root: KubeObject | undefined): Task {
+function pausing({ survey, units }: Scene, root: KubeObject | undefined): Task {
   const roots = root ? [root] : [];
   return {
     name: 'self-healing',
     action: 'pause',
-    objects: [...roots, ...applications].filter(isHealing).map(refOf),
+    objects: [...roots, ...units].filter(isHealing).map(refOf),
     async run(patience) {
       // The root first, or it would turn its children back on.
-      for (const group of [roots, applications]) await pause(survey.cluster, group.map(refOf), patience);
+      for (const group of [roots, units]) await pause(survey.cluster, group.map(refOf), patience);
     },
   };
 }

@@ -12,10 +12,10 @@ import {
 } from '../../../base/manifest/object';
 import type { Unit } from '../../gitops';
 import { groupBy } from '../../gitops/collections';
-import { objectsOf, waveOf } from '../applications';
 import type { Declared } from '../declared';
 import { keyOf, lifecycleOf } from '../state';
 import { isProviderConfig, type Survey } from '../survey';
+import { chartName, objectsOf } from '../units';
 
 /** They can hold a team's workloads or data, which deleting them would take along. */
 const NEVER_DELETED = new Set([
@@ -42,7 +42,7 @@ export interface Scene {
   readonly declared: Declared;
   readonly survey: Survey;
   /** The root's live children. */
-  readonly applications: readonly KubeObject[];
+  readonly units: readonly KubeObject[];
 }
 
 function isRemovable(ref: ObjectRef, survey: Survey): boolean {
@@ -53,9 +53,9 @@ function lastWaveFirst<T>(items: readonly T[], wave: (item: T) => number): T[][]
   return [...groupBy(items, wave)].sort(([a], [b]) => b - a).map(([, batch]) => batch);
 }
 
-/** What a Helm chart installs is known only to Argo CD. */
-function batchesOf(unit: Unit, { survey, applications }: Scene): ObjectRef[][] {
-  const live = applications.find(({ metadata }) => metadata?.name === unit.name);
+/** What a Helm chart installs is known only to its live unit. */
+function batchesOf(unit: Unit, { survey, units }: Scene): ObjectRef[][] {
+  const live = units.find(({ metadata }) => metadata?.name === unit.name);
   const unseen =
     unit.sources.every(({ state }) => state === 'read') || !live
       ? []
@@ -69,32 +69,34 @@ function batchesOf(unit: Unit, { survey, applications }: Scene): ObjectRef[][] {
   return lastWaveFirst(removable, ({ wave }) => wave).map((batch) => batch.map(({ ref }) => ref));
 }
 
-function withProjects(applications: readonly KubeObject[]): ObjectRef[][] {
-  const projects = applications.map((application) => ({
-    ...refOf(application),
-    kind: 'AppProject',
-    name: stringAt(application, 'spec', 'project'),
-  }));
+function withProjects(units: readonly KubeObject[]): ObjectRef[][] {
   // A project of another name may serve somebody else too.
-  return [applications.map(refOf), projects.filter(({ name }, index) => name === applications[index]?.metadata?.name)];
+  const owners = units.filter((unit) => stringAt(unit, 'spec', 'project') === unit.metadata?.name);
+  return [units.map(refOf), owners.map((unit) => ({ ...refOf(unit), kind: 'AppProject' }))];
 }
 
 export function wholeCluster(scene: Scene): Scope {
-  const { root } = scene.declared;
-  const units = lastWaveFirst(root.children, ({ manifest }) => waveOf(manifest.object)).flat();
+  const { root, companions } = scene.declared;
+  const charts = scene.declared.charts.toReversed();
   const besideConfigs = new Set(
-    units
+    charts
       .filter(({ members }) => members.some(({ manifest }) => isProviderConfig(manifest.object)))
       .flatMap((unit) => batchesOf(unit, scene).flat().map(keyOf)),
   );
-  const children = [...root.children.map(({ manifest }) => manifest.object), ...scene.applications];
+  const children = [...charts.map(({ manifest }) => manifest.object), ...scene.units];
+  const sources = root.members
+    .map(({ manifest }) => refOf(manifest.object))
+    .filter((ref) => groupOf(ref) === 'source.toolkit.fluxcd.io');
   return {
     isWhole: true,
     covers: () => true,
     isProbe: (object) => besideConfigs.has(keyOf(refOf(object))) && lifecycleOf(object) === 'observe',
     stages: [
-      ...units.map((unit) => ({ name: unit.name.slice(root.name.length + 1), batches: batchesOf(unit, scene) })),
-      { name: 'applications', batches: [...withProjects(children), ...withProjects([root.manifest.object])] },
+      ...charts.map((unit) => ({ name: chartName(unit.name, root.name), batches: batchesOf(unit, scene) })),
+      {
+        name: 'delivery',
+        batches: [...withProjects(children), sources, [refOf(root.manifest.object)], companions.map(refOf)],
+      },
     ],
   };
 }
@@ -115,12 +117,12 @@ function requireRetiring(
     throw new InputError(`The ${what} is not marked as retiring. Write ${how}, synthesize, and merge that first.`);
   }
   if (live && !isRetiring(live)) {
-    throw new InputError(`The ${what} is retiring in dist/, but not yet on the cluster. Merge, and let Argo CD sync.`);
+    throw new InputError(`The ${what} is retiring in dist/, but not yet on the cluster. Merge, and let it sync.`);
   }
   return !inDist;
 }
 
-export async function oneTenant(name: string, { declared, survey, applications }: Scene): Promise<Scope> {
+export async function oneTenant(name: string, { declared, survey, units }: Scene): Promise<Scope> {
   const isIt = (object: KubeObject): boolean => object.metadata?.labels?.[TENANT] === name;
   const live = await survey.cluster.get({ apiVersion: 'v1', kind: 'Namespace', name });
   const inDist = declared.objects.find((object) => object.kind === 'Namespace' && isIt(object));
@@ -130,7 +132,7 @@ export async function oneTenant(name: string, { declared, survey, applications }
     live && isIt(live) ? live : undefined,
     '`retiring: true` in its props',
   );
-  const own = applications.filter(isIt);
+  const own = units.filter(isIt);
   const objects = own
     .flatMap(objectsOf)
     .map(({ ref }) => ref)

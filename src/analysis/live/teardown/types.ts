@@ -30,7 +30,7 @@ export type TeardownEvent =
 
 export interface TeardownStep {
   readonly name: string;
-  /** `pause` turns off the automatic sync of these Applications. */
+  /** `pause` turns off the automatic sync of these Applications or Components. */
   readonly action: 'pause' | 'delete';
   /** What is still there. */
   readonly objects: readonly ObjectRef[];

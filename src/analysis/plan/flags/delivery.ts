@@ -1,6 +1,5 @@
 import { groupKindOf, type KubeObject, recordAt, stringAt, valueAt } from '../../../base/manifest/object';
-import { declaredSources, isArgoCd, prunesAutomatically, syncOptionsOf } from '../../gitops/argocd/application';
-import { isCrossplaneChart } from '../../gitops/argocd/helm';
+import { prunesAutomatically, syncOptionsOf } from '../../gitops/argocd/application';
 import type { Unit } from '../../gitops';
 import { groupBy } from '../../gitops/collections';
 import { canonical } from '../fields';
@@ -10,8 +9,8 @@ import type { Subject } from '../subject';
 /** The last minor release of each major that has ended. */
 const LAST_MINOR: Readonly<Record<number, number>> = { 1: 20 };
 
-function crossplaneVersionIn(application: KubeObject): string | undefined {
-  return stringAt(declaredSources(application).find(({ spec }) => isCrossplaneChart(spec))?.spec, 'targetRevision');
+function crossplaneVersionIn({ sources }: Unit): string | undefined {
+  return stringAt(sources.find(({ crossplane }) => crossplane)?.spec, 'targetRevision');
 }
 
 /** The minor release that an upgrade passes over, if it does. */
@@ -25,11 +24,9 @@ function skippedRelease(from = '', to = ''): string | undefined {
 }
 
 /** What an Application takes from outside the folder, or runs a program on. */
-function unseenSources({ manifest, sources }: Unit): string {
-  const declared = declaredSources(manifest.object).filter(({ spec }) => !isCrossplaneChart(spec));
-  const isRead = (field: unknown): boolean =>
-    sources.some((source) => String(source.field) === String(field) && ['read', 'missing'].includes(source.state));
-  const unseen = declared.filter(({ field }) => !isRead(field)).map(({ spec }) => spec);
+function unseenSources({ sources }: Unit): string {
+  const declared = sources.filter(({ crossplane }) => !crossplane);
+  const unseen = declared.filter(({ state }) => state !== 'read' && state !== 'missing').map(({ spec }) => spec);
   const revisions = declared.map(({ spec }) => stringAt(spec, 'targetRevision')?.replace(/^(?:HEAD|main|master)$/, ''));
   return canonical([unseen, [...new Set(revisions.filter(Boolean))]]);
 }
@@ -45,14 +42,14 @@ function isPruning({ manifest: { object }, sources, members, inSight }: Unit): b
   return prunesAutomatically(object) && !isHeld && !isOff;
 }
 
-function judgeApplication(subject: Subject, before: Unit, after: Unit): void {
-  const [from, to] = [before, after].map(({ manifest }) => crossplaneVersionIn(manifest.object));
+function judgeUnit(subject: Subject, before: Unit, after: Unit): void {
+  const [from, to] = [before, after].map(crossplaneVersionIn);
   const skipped = skippedRelease(from, to);
   if (skipped) {
     const message = `Crossplane goes from ${from} to ${to}. Upgrade one minor release at a time: next is ${skipped}.`;
     subject.flags.push({ code: 'skips-release', message });
   }
-  const specOf = ({ manifest }: Unit): string => canonical(declaredSources(manifest.object).map(({ spec }) => spec));
+  const specOf = ({ sources }: Unit): string => canonical(sources.map(({ spec }) => spec));
   if (specOf(before) !== specOf(after) && unseenSources(before) !== unseenSources(after)) {
     subject.doubt = {
       reason: 'It takes objects from a chart, a program or a revision that is not in sight, and that changes.',
@@ -76,13 +73,18 @@ export function deliveryJudge(sites: readonly Site[]): (subject: Subject) => voi
     [...deployments.before, ...deployments.after].flatMap((each) => each.units),
   );
   const bySpec = groupBy(units, ({ manifest }) => manifest.object.spec);
+  // A Component's chart version or branch is written in its Flux source, and so changes while the Component does not.
+  const byOrigin = groupBy(
+    units.filter(({ sources }) => sources[0]?.origin),
+    ({ sources }) => sources[0]?.origin?.spec,
+  );
   return (subject) => {
     const { before, after } = subject;
     if (!before || !after || before === after) return;
     if (GENERATORS.some((kinds) => kinds.test(groupKindOf(before))) && contentOf(before) !== contentOf(after)) {
       subject.doubt = { reason: 'It brings other objects, which are not in sight, and it changes.' };
     }
-    const [from, to] = [before, after].map(({ spec }) => bySpec.get(spec)?.[0]);
-    if (from && to && isArgoCd(before, 'Application')) judgeApplication(subject, from, to);
+    const [from, to] = [before, after].map(({ spec }) => (bySpec.get(spec) ?? byOrigin.get(spec))?.[0]);
+    if (from && to) judgeUnit(subject, from, to);
   };
 }

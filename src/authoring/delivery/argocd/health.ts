@@ -1,8 +1,9 @@
 import { HEALTH_KEY_PREFIX } from '../../../base/manifest/argocd';
 import { groupOf } from '../../../base/manifest/object';
-import type { TypeName } from '../delivery';
-
-export const MANAGED_BY = { 'app.kubernetes.io/managed-by': 'crosswave' } as const;
+import { toYaml } from '../../../base/manifest/write-yaml';
+import { GENERATED_HEADER } from '../../../synth/layout';
+import type { ResolvedSettings } from '../../platform/settings';
+import type { DeliveryPlan, TypeName } from '../delivery';
 
 /**
  * Argo CD has no health check for Applications, so waves between them wait for nothing. Copying the child's health is
@@ -107,4 +108,25 @@ export function healthKeys(
     ...entries(compositeKinds, COMPOSITE),
   ];
   return Object.fromEntries(scripts.map(([kind, script]) => [HEALTH_KEY_PREFIX + kind, script]));
+}
+
+/** The same keys in three forms. Only the first is in bootstrap/ itself, where Argo CD takes it for no manifest. */
+export function healthFiles(
+  { managedKinds, compositeKinds }: Pick<DeliveryPlan, 'managedKinds' | 'compositeKinds'>,
+  { otherApplicationsHealth }: ResolvedSettings,
+): Map<string, string> {
+  const data = healthKeys(managedKinds, compositeKinds, otherApplicationsHealth);
+  const configMap = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'argocd-cm' }, data };
+  const component = {
+    apiVersion: 'kustomize.config.k8s.io/v1alpha1',
+    kind: 'Component',
+    patches: [{ path: 'argocd-cm.yaml', target: { kind: 'ConfigMap', name: 'argocd-cm' } }],
+  };
+  const files = {
+    'argocd-cm.patch.yaml': { data },
+    'helm/values.yaml': { configs: { cm: data } },
+    'kustomize/argocd-cm.yaml': configMap,
+    'kustomize/kustomization.yaml': component,
+  };
+  return new Map(Object.entries(files).map(([path, value]) => [`bootstrap/${path}`, GENERATED_HEADER + toYaml(value)]));
 }

@@ -3,8 +3,7 @@ import { groupOf } from '../../../base/manifest/object';
 import { compareText } from '../../../base/text';
 import { apiObjectsIn } from '../../platform/tree';
 import type { TypeName, Unit } from '../delivery';
-
-export const IN_CLUSTER = 'https://kubernetes.default.svc';
+import type { Target } from './application';
 
 interface Allowed {
   readonly group: string;
@@ -24,10 +23,14 @@ function distinct(entries: readonly Allowed[]): Allowed[] {
 }
 
 /** What a team's own repository may deploy: the offered claims, in its namespace. */
-export function teamProjectSpec(repoUrl: string, namespace: string, claimKinds: readonly TypeName[]): AppProjectSpec {
+export function teamProjectSpec(
+  repoUrl: string,
+  destination: Target & { readonly namespace: string },
+  claimKinds: readonly TypeName[],
+): AppProjectSpec {
   return {
     sourceRepos: [repoUrl],
-    destinations: [{ server: IN_CLUSTER, namespace }],
+    destinations: [destination],
     ...(claimKinds.length > 0
       ? { namespaceResourceWhitelist: distinct(claimKinds.map(allowed)) }
       : { namespaceResourceBlacklist: ANYTHING }),
@@ -35,7 +38,11 @@ export function teamProjectSpec(repoUrl: string, namespace: string, claimKinds: 
 }
 
 /** What a chart's AppProject allows: the kinds and namespaces that the chart holds, and no more. */
-export function projectSpec(unit: Omit<Unit, 'wave' | 'name'>, managedKinds: readonly TypeName[]): AppProjectSpec {
+export function projectSpec(
+  unit: Omit<Unit, 'wave' | 'name'>,
+  target: Target,
+  managedKinds: readonly TypeName[],
+): AppProjectSpec {
   const { chart, helm, claimKinds } = unit;
   const objects = apiObjectsIn(chart);
   // A kind of unknown scope goes on both lists: Argo CD looks only at the one that is true of it.
@@ -58,7 +65,7 @@ export function projectSpec(unit: Omit<Unit, 'wave' | 'name'>, managedKinds: rea
 
   const spec: AppProjectSpec = {
     sourceRepos: [chart.cluster.settings.repoUrl, ...(helm ? [helm.repoUrl] : [])],
-    destinations: [...namespaces].sort(compareText).map((namespace) => ({ server: IN_CLUSTER, namespace })),
+    destinations: [...namespaces].sort(compareText).map((namespace) => ({ ...target, namespace })),
     clusterResourceWhitelist: clusterKinds,
     // To Argo CD an absent list allows every kind.
     ...(namespacedKinds.length > 0
@@ -70,7 +77,7 @@ export function projectSpec(unit: Omit<Unit, 'wave' | 'name'>, managedKinds: rea
   // Argo CD does not see, and so cannot prune, an object whose kind or namespace has left the project with it.
   const open = { ...spec, namespaceResourceWhitelist: ANYTHING, namespaceResourceBlacklist: undefined };
   if (!claimKinds) {
-    return { ...open, destinations: [{ server: IN_CLUSTER, namespace: '*' }], clusterResourceWhitelist: ANYTHING };
+    return { ...open, destinations: [{ ...target, namespace: '*' }], clusterResourceWhitelist: ANYTHING };
   }
   const providerGroups = ['*.crossplane.io', '*.upbound.io', ...managedKinds.map(groupOf)];
   const forbidden = [{ group: '*', kind: 'ProviderConfig' }, ...providerGroups.map((group) => ({ group, kind: '*' }))];

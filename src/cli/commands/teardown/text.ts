@@ -10,7 +10,7 @@ export function stepTitle({ name, action, objects }: TeardownStep): string {
   const kinds = [...groupBy(objects, ({ kind }) => kind)].map(([kind, alike]) => `${alike.length} ${kind}`);
   return printable(
     action === 'pause'
-      ? `Stop the self-healing of ${count(objects.length, 'Application')}`
+      ? `Stop the self-healing of ${count(objects.length, objects[0]?.kind ?? '')}`
       : `Delete ${name}: ${kinds.join(', ')}`,
   );
 }

@@ -14,11 +14,14 @@ type Removal = 'prune' | 'cascade';
 /** The members that hold data and go by themselves, with their file or with their Application. */
 function exposedIn(cluster: ClusterView, removal: Removal): Placement[] {
   return cluster.deployment.placements.filter(
-    (placement) => placement[removal] === 'automatic' && cluster.memo(dataIn).has(placement.manifest),
+    (placement) =>
+      placement[removal] === 'automatic' &&
+      placement.unit?.manifest.object.kind === 'Application' &&
+      cluster.memo(dataIn).has(placement.manifest),
   );
 }
 
-function summarize(cluster: ClusterView, exposed: readonly Placement[]): string {
+export function summarize(cluster: ClusterView, exposed: readonly Placement[]): string {
   const [first] = exposed;
   if (!first) return '';
   const more = exposed.length > 1 ? ` The same goes for ${count(exposed.length - 1, 'other object')}.` : '';

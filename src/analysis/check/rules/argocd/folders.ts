@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { count } from '../../../../base/text';
-import type { Source, Stray, Unit } from '../../../gitops';
+import { type Source, type Stray, titleOf, type Unit } from '../../../gitops';
 import { folderOf, upwardsFrom } from '../../../gitops/folders';
 import { valueAt } from '../../../../base/manifest/object';
 import type { ClusterRule, FleetRule } from '../../rule';
@@ -25,14 +25,14 @@ export const missingPath: ClusterRule = {
 };
 
 function effectOf({ file, effect, hidden }: Stray, unit: Unit): string {
-  if (effect === 'fails-sync') return `Application ${unit.name} reads this file as a manifest, and then syncs nothing.`;
+  if (effect === 'fails-sync') return `${titleOf(unit)} reads this file as a manifest, and then syncs nothing.`;
   const tool = posix.basename(file) === 'Chart.yaml' ? 'Helm' : 'kustomize';
   const names = hidden
     .slice(0, 3)
     .map((name) => posix.basename(name))
     .join(', ');
   return (
-    `This file hands the folder of Application ${unit.name} to ${tool}, which leaves out ` +
+    `This file hands the folder of ${titleOf(unit)} to ${tool}, which leaves out ` +
     `${count(hidden.length, 'file')} of manifests: ${names}${hidden.length > 3 ? ', …' : '.'}`
   );
 }
@@ -73,7 +73,7 @@ export const skippedSubfolder: FleetRule = {
         .find(Boolean);
       if (!nearest || reported.has(nearest.source)) continue;
       const { unit, source, cluster } = nearest;
-      const recurses = valueAt(unit.manifest.object, ...source.field, 'directory', 'recurse') === true;
+      const recurses = valueAt(source.spec, 'directory', 'recurse') === true;
       if (source.state !== 'read' || source.folder === folder || recurses) continue;
       reported.add(source);
       const message = `The manifests in ${folder} are below this path, and no Application in sight syncs them.`;

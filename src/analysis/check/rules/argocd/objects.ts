@@ -1,5 +1,5 @@
 import { groupKindOf, type KubeObject, recordAt, stringAt } from '../../../../base/manifest/object';
-import type { Placement } from '../../../gitops';
+import { type Placement, titleOf } from '../../../gitops';
 import type { ClusterRule } from '../../rule';
 import type { ClusterView } from '../../view';
 
@@ -66,7 +66,7 @@ export const sharedObject: ClusterRule = {
       yield {
         object: manifest,
         severity: areSeparateRoots ? 'warning' : 'error',
-        message: `Application ${unit.name} deploys it, and so does ${first.unit.name}${from}.`,
+        message: `${titleOf(unit)} deploys it, and so does ${first.unit.name}${from}.`,
       };
     }
   },

@@ -1,7 +1,8 @@
 import { providerOfGroup } from '../../../../base/crossplane/packages';
+import { isComponent } from '../../../../base/manifest/component-operator';
 import { groupOf } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
-import type { Placement } from '../../../gitops';
+import { type Placement, titleOf } from '../../../gitops';
 import { retriesForEver } from '../../../gitops/argocd/application';
 import { groupBy } from '../../../gitops/collections';
 import { composedIn } from '../../composed';
@@ -156,9 +157,10 @@ export const dryRunFails: ClusterRule = {
       yield {
         object: user.manifest,
         field: ['kind'],
+        fix: user.unit?.placement.awaits && 'Move it to a Component that depends on this one.',
         severity: user.unit ? 'error' : 'warning',
         message: user.unit
-          ? `It needs ${what}, which Application ${user.unit.name} also deploys, so on a new cluster the dry run fails.`
+          ? `It needs ${what}, which ${titleOf(user.unit)} also deploys, so on a new cluster the dry run fails.`
           : `It needs ${what}. If one Application syncs both without the option, on a new cluster the dry run fails.`,
       };
     }
@@ -174,7 +176,9 @@ export const sameWave: ClusterRule = {
     const reported = new Set<Placement>();
     for (const need of cluster.memo(writtenNeeds)) {
       const { user, what } = need;
-      if (!user.unit || retriesForEver(user.unit.manifest.object) || failsDryRun(need) || reported.has(user)) continue;
+      const keepsTrying =
+        user.unit && (isComponent(user.unit.manifest.object) || retriesForEver(user.unit.manifest.object));
+      if (!user.unit || keepsTrying || failsDryRun(need) || reported.has(user)) continue;
       if (timingOf(need)?.order !== 0) continue;
       reported.add(user);
       yield {

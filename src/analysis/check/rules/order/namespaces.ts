@@ -1,4 +1,5 @@
 import { CROSSPLANE_NAMESPACE } from '../../../../base/crossplane/releases';
+import { isComponent } from '../../../../base/manifest/component-operator';
 import { stringAt } from '../../../../base/manifest/object';
 import type { Placement } from '../../../gitops';
 import { isArgoCd } from '../../../gitops/argocd/application';
@@ -41,7 +42,9 @@ function usersIn(cluster: ClusterView): Placement[] {
   const existing = existingIn(cluster);
   const { placements, crossplane } = cluster.deployment;
   const isInDoubt = ({ namespace, unit }: Placement): boolean =>
-    namespace !== undefined && !existing.has(namespace) && !(unit?.createsNamespace && unit.namespace === namespace);
+    namespace !== undefined &&
+    !existing.has(namespace) &&
+    !(unit?.createsNamespace && (unit.namespace === namespace || isComponent(unit.manifest.object)));
   const chart = crossplane ? [{ ...actOf(crossplane.unit, 0), namespace: crossplane.unit.namespace }] : [];
   return [...chart.filter(isInDoubt), ...placements.filter((user) => isInDoubt(user) && isNamespaced(user, cluster))];
 }

@@ -1,7 +1,7 @@
 import { SYNC_WAVE } from '../../../../base/manifest/argocd';
 import { describeRef, type FieldPath, refOf, valueAt } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
-import { type Parting, partingOf, type Placement, type Unit } from '../../../gitops';
+import { type Parting, partingOf, type Placement, titleOf, type Unit } from '../../../gitops';
 import { isArgoCd } from '../../../gitops/argocd/application';
 import type { Violation } from '../../rule';
 import type { ClusterView } from '../../view';
@@ -58,7 +58,8 @@ function unitAt(step: Placement, { unit }: Placement): Unit | undefined {
 
 function position(step: Placement, end: Placement): string {
   const unit = unitAt(step, end);
-  return unit ? `Application ${unit.name}, in ${stageOf(step)}` : stageOf(step);
+  if (!unit) return stageOf(step);
+  return step.awaits ? titleOf(unit) : `${titleOf(unit)}, in ${stageOf(step)}`;
 }
 
 /** Whatever their waves, Argo CD moves an Application's Namespaces and CRDs ahead of its objects that use them. */
@@ -71,6 +72,16 @@ export function* lateness(need: Need): Iterable<Violation> {
   const timing = timingOf(need);
   if (!timing || timing.order === 0) return;
   const { user, what, blocks } = need;
+  if (timing.first.awaits?.has(timing.second)) {
+    const [needy, needed] = [position(timing.second, user), position(timing.first, timing.supplier)];
+    yield {
+      object: user.manifest,
+      severity: blocks ? 'error' : 'warning',
+      message: `It comes with ${needy}, but needs ${what}, which comes with ${needed}. That one waits for this one.`,
+      fix: 'Turn the dependency round.',
+    };
+    return;
+  }
   // Of a root and a plain object beside it, nothing shows that one sync applies both.
   if (!timing.first.unit && isArgoCd(timing.first.manifest.object, 'Application') !== !!user.unit) return;
   const statesWave = ({ manifest }: Placement): boolean => valueAt(manifest.object, ...WAVE_FIELD) !== undefined;

@@ -1,13 +1,14 @@
-import { recordAt, stringAt, valueAt } from '../../../base/manifest/object';
-import type { Manifest } from '../../../base/manifest/read';
-import { groupBy } from '../collections';
-import { folderOf, type Folders } from '../folders';
-import { matchesGlob } from '../glob';
-import type { Source } from '../model';
-import { folderAt, inferMount, type Mount } from '../mount';
-import { type DeclaredSource, declaredSources, repositoryKey } from './application';
-import { crossplaneInstall, installsMoreThanCrossplane, isCrossplaneChart } from './helm';
-import { markerIn, strayMarker, straysAmong } from './strays';
+import { recordAt, stringAt, valueAt } from '../../base/manifest/object';
+import type { Manifest } from '../../base/manifest/read';
+import { groupBy } from './collections';
+import { folderOf, type Folders } from './folders';
+import { matchesGlob } from './glob';
+import type { Source } from './model';
+import { folderAt, inferMount, type Mount } from './mount';
+import type { DeclaredSource, Dialect } from './dialect';
+import { repositoryKey } from './argocd/application';
+import { crossplaneInstall, installsMoreThanCrossplane, isCrossplaneChart } from './argocd/helm';
+import { markerIn, strayMarker, straysAmong } from './argocd/strays';
 
 /** The repository and the revision that the input is taken to be. */
 export interface Checkout {
@@ -19,6 +20,7 @@ export interface Checkout {
 export interface ResolvedSource {
   readonly source: Source;
   readonly inSight: boolean;
+  readonly inline?: readonly Manifest[];
 }
 
 const repositoryOf = (spec: unknown): string => repositoryKey(stringAt(spec, 'repoURL') ?? '');
@@ -27,9 +29,9 @@ const revisionOf = (spec: unknown): string =>
 const pathOf = (spec: unknown): string | undefined => (stringAt(spec, 'chart') ? undefined : stringAt(spec, 'path'));
 
 /** What a root's own paths say about the input. */
-function inferCheckout(application: Manifest, folders: Folders): Checkout | undefined {
-  for (const { spec } of declaredSources(application.object)) {
-    const path = pathOf(spec);
+function inferCheckout(application: Manifest, dialect: Dialect, folders: Folders): Checkout | undefined {
+  for (const { spec, inline } of dialect.sourcesOf(application)) {
+    const path = inline ? undefined : pathOf(spec);
     const mount = path === undefined ? undefined : inferMount(path, folderOf(application), folders);
     if (mount) return { repository: repositoryOf(spec), revision: revisionOf(spec), mount };
   }
@@ -50,15 +52,17 @@ function withoutCoincidences(checkouts: ReadonlyMap<Manifest, Checkout | undefin
 /** Applications side by side share a checkout, even one whose own path leads nowhere. */
 export function inferCheckouts(
   applications: readonly Manifest[],
+  dialect: Dialect,
   folders: Folders,
 ): Map<Manifest, Checkout | undefined> {
-  const own = withoutCoincidences(new Map(applications.map((one) => [one, inferCheckout(one, folders)])));
+  const own = withoutCoincidences(new Map(applications.map((one) => [one, inferCheckout(one, dialect, folders)])));
   const known = new Map<string, Checkout>();
   for (const [application, checkout] of own) {
     known.set(`${folderOf(application)} ${checkout.repository}`, checkout);
   }
   const ofNeighbour = (application: Manifest): Checkout | undefined =>
-    declaredSources(application.object)
+    dialect
+      .sourcesOf(application)
       .map(({ spec }) => known.get(`${folderOf(application)} ${repositoryOf(spec)}`))
       .find(Boolean);
   return new Map(applications.map((application) => [application, own.get(application) ?? ofNeighbour(application)]));
@@ -81,24 +85,29 @@ function directoryFiles(spec: unknown, folder: string, folders: Folders): string
   });
 }
 
-function readFolder(spec: unknown, folder: string, folders: Folders): Pick<Source, 'state' | 'files' | 'strays'> {
+function readFolder(
+  { spec, heedsMarkers }: DeclaredSource,
+  folder: string,
+  folders: Folders,
+): Pick<Source, 'state' | 'files' | 'strays'> {
   const nothing = { files: [], strays: [] };
   if (!folders.has(folder)) return { ...nothing, state: folders.isReadWhole(folder) ? 'missing' : 'unseen' };
   const namesTool = declares(spec, 'helm') || declares(spec, 'kustomize') || !!valueAt(spec, 'plugin');
   if (namesTool) return { ...nothing, state: 'opaque' };
-  const marker = declares(spec, 'directory') ? undefined : markerIn(folder, folders);
+  const marker = declares(spec, 'directory') && !heedsMarkers ? undefined : markerIn(folder, folders);
   if (marker) return { state: 'opaque', files: [], strays: strayMarker(marker, folders) };
   const files = directoryFiles(spec, folder, folders);
   return { state: 'read', files, strays: straysAmong(files, folders) };
 }
 
-export function resolveSource(
-  { field, spec }: DeclaredSource,
-  checkout: Checkout | undefined,
-  folders: Folders,
-): ResolvedSource {
+export function resolveSource(given: DeclaredSource, checkout: Checkout | undefined, folders: Folders): ResolvedSource {
+  const { field, spec, origin, inline, runsTemplates } = given;
   const path = pathOf(spec);
-  const declared = { field, repository: stringAt(spec, 'repoURL') ?? '', path, files: [], strays: [] };
+  const declared = { field, spec, origin, repository: stringAt(spec, 'repoURL') ?? '', path, files: [], strays: [] };
+  if (inline) {
+    const files = inline.flatMap(({ file }) => file ?? []);
+    return { source: { ...declared, state: 'read', files, runsTemplates: runsTemplates?.() }, inSight: true, inline };
+  }
   if (isCrossplaneChart(spec)) {
     const source: Source = { ...declared, state: 'opaque', crossplane: crossplaneInstall(spec) };
     return { source, inSight: !installsMoreThanCrossplane(spec) };
@@ -111,11 +120,11 @@ export function resolveSource(
   const folder = checkout?.repository === repositoryOf(spec) ? folderAt(checkout.mount, path) : undefined;
   if (folder === undefined) return { source: { ...declared, state: 'unseen' }, inSight: false };
 
-  const found = readFolder(spec, folder, folders);
+  const found = readFolder(given, folder, folders);
   // The files are the best guess at another revision, but prove nothing about what it lacks.
   const isThisRevision = checkout?.revision === revisionOf(spec);
   const state = found.state === 'missing' && !isThisRevision ? 'unseen' : found.state;
   const isHidden = (file: string): boolean => file.endsWith('.jsonnet') || folders.hidesObjects(file);
   const inSight = state === 'read' && isThisRevision && folders.isReadWhole(folder) && !found.files.some(isHidden);
-  return { source: { ...declared, ...found, folder, state }, inSight };
+  return { source: { ...declared, ...found, folder, state, runsTemplates: runsTemplates?.(folder) }, inSight };
 }

@@ -1,14 +1,18 @@
-import { identityOf, stringAt } from '../../../base/manifest/object';
-import type { Manifest, ReadResult } from '../../../base/manifest/read';
-import { groupBy } from '../collections';
-import { folderOf, type Folders, Nearby, upwardsFrom } from '../folders';
-import { looseGroups } from '../loose';
-import type { Tree, Unit } from '../model';
-import { segmentsOf } from '../mount';
-import { isArgoCd } from './application';
-import { place } from './placement';
-import { scriptGates, scriptsFor, type Settings, settingsIn } from './settings';
-import { type OpenUnit, walkApplications } from './walk';
+import { isComponent } from '../../base/manifest/component-operator';
+import { identityOf, stringAt } from '../../base/manifest/object';
+import type { Manifest, ReadResult } from '../../base/manifest/read';
+import { groupBy } from './collections';
+import { folderOf, type Folders, Nearby, upwardsFrom } from './folders';
+import { looseGroups } from './loose';
+import type { Tree, Unit } from './model';
+import { segmentsOf } from './mount';
+import { isArgoCd } from './argocd/application';
+import { place } from './argocd/placement';
+import { scriptGates, scriptsFor, type Settings, settingsIn } from './argocd/settings';
+import { APPLICATIONS } from './argocd/dialect';
+import { awaitedBy } from './components/dependencies';
+import { componentsIn } from './components/dialect';
+import { type OpenUnit, walkUnits } from './walk';
 
 const ENVIRONMENT =
   /\b(?:dev|development|test|testing|qa|uat|stage|staging|preprod|prod|production)\b|(?<=\b(?:clusters|envs|environments|overlays|examples)\/)[^/ ]+/g;
@@ -81,6 +85,17 @@ function toTree(
     [...synced].filter(({ object }) => isArgoCd(object, 'AppProject')),
     nameOf,
   );
+  const hasNeighbours = isShared || byHand.some(({ manifest }) => isArgoCd(manifest.object, 'ApplicationSet'));
+  if (units.some(({ manifest }) => isComponent(manifest.object))) {
+    for (const unit of units) {
+      unit.gated = true;
+      Object.assign(unit.placement, {
+        awaits: new Set(Array.from(awaitedBy(unit, units), ({ placement }) => placement)),
+      });
+    }
+    // Whether a claim is waited for depends on its own status hint.
+    return { units, byHand, hasNeighbours, hasHealthCheck: () => undefined };
+  }
   const gates = scriptsFor(settings, { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' });
   for (const unit of units) {
     const { object } = unit.manifest;
@@ -92,16 +107,20 @@ function toTree(
   return {
     units,
     byHand,
-    hasNeighbours: isShared || byHand.some(({ manifest }) => isArgoCd(manifest.object, 'ApplicationSet')),
+    hasNeighbours,
     hasHealthCheck: (type) => (settings.length === 0 ? undefined : scriptsFor(settings, type).length > 0),
   };
 }
 
-/** The trees of Applications in the input. */
-export function argoCdTrees(input: ReadResult, readFolders: () => Folders): Tree[] {
-  const applications = input.manifests.filter(({ object }) => isArgoCd(object, 'Application'));
-  if (applications.length === 0) return [];
-  const groups = joinSiblings(walkApplications(applications, readFolders()));
+/** The trees of Applications, and of Components, in the input. */
+export function treesIn(input: ReadResult, readFolders: () => Folders): Tree[] {
+  const candidates = input.manifests.filter(({ object }) => APPLICATIONS.isUnit(object) || isComponent(object));
+  if (candidates.length === 0) return [];
+  const folders = readFolders();
+  const groups = [APPLICATIONS, componentsIn(input.manifests, folders)].flatMap((dialect) => {
+    const manifests = candidates.filter(({ object }) => dialect.isUnit(object));
+    return joinSiblings(walkUnits(manifests, dialect, folders));
+  });
   const homeOf = (units: readonly Unit[]): string => folderOf(units[0]?.manifest ?? {});
   const byHome = groupBy(groups, homeOf);
   const occupied = new Set([...byHome.keys()].flatMap(upwardsFrom));
