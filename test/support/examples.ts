@@ -7,8 +7,7 @@ import { ROOT, tempFolder } from './files';
 let runs = 0;
 
 /** Runs a program of apps/examples, as `crosswave synth --out` would. */
-export async function synthExample(file: string) {
-  const outdir = tempFolder();
+export async function synthExample(file: string, outdir = tempFolder()) {
   const results: SynthResult[] = [];
   startSession({ options: { outdir }, results });
   try {

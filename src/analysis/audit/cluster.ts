@@ -6,6 +6,7 @@ import type { Inventory } from './inventory';
 import { addProjects } from './projects';
 import { coreAccountOf, providerAccountsOf } from './providers';
 import { describe, Rbac } from './rbac';
+import { type Reach, reachIn } from './reach';
 import { Rights } from './rights';
 import { CLOUD_RISKS, gravity, REACHES_CLOUD, sortRisks } from './risks';
 import { search } from './search';
@@ -27,7 +28,7 @@ function blocksOf(entries: Entries): (Pick<AuditAccess, 'category' | 'verbs' | '
   );
 }
 
-function accessOf({ mask, scope, names, via, verdicts }: Holding, rights: Rights): AuditAccess[] {
+function accessOf({ mask, scope, names, via, verdicts }: Holding, rights: Rights, reach: Reach): AuditAccess[] {
   return blocksOf(rights.entries(mask)).map(({ entries, category, verbs, resources }) => {
     const targets = entries.map(({ target }) => target);
     const own = verdicts.size > 0 ? rights.maskOf(targets, verbs) : 0n;
@@ -39,7 +40,8 @@ function accessOf({ mask, scope, names, via, verdicts }: Holding, rights: Rights
       })),
     );
     const risks = sortRisks(targets.flatMap((target) => verbs.flatMap((verb) => target.risks[verb])));
-    return { category, verbs, resources, ...scope, names, risks, via, guardrails };
+    const place = { ...scope, names };
+    return { category, verbs, resources, ...place, ...reach(targets, place), risks, via, guardrails };
   });
 }
 
@@ -88,11 +90,12 @@ export function auditInventory(inventory: Inventory): ClusterAudit {
   const argoCdNamespaces = [...new Set(projects.flatMap(({ namespace }) => namespace ?? []))];
   const actors = new Actors({ rbac, rights, core, argoCdNamespaces, guardrails: new Guardrails(inventory, rights) });
 
+  const reach = reachIn(inventory);
   const subjects = actors.all.flatMap((actor) => {
     noteUnknownRoles(actor, inventory);
     const { holdings, cloudIdentities } = search(actor, actors, accounts);
     const access = holdings
-      .flatMap((holding) => accessOf(holding, rights))
+      .flatMap((holding) => accessOf(holding, rights, reach))
       .sort((a, b) => gravity(b.risks, b.category) - gravity(a.risks, a.category) || a.via.length - b.via.length);
     const risks = sortRisks([
       ...access.flatMap((one) => one.risks),

@@ -4,6 +4,7 @@ import { isDnsLabel } from '../../base/names';
 import { Admission, BINDING, POLICY } from '../admission/admission';
 import type { AdmissionRequest, AdmissionResult, AdmissionUser } from '../admission/types';
 import { groupBy } from '../gitops/collections';
+import { choicesIn } from './choices';
 import type { Inventory } from './inventory';
 import type { Mask, Rights } from './rights';
 import { VERBS } from './risks';
@@ -43,15 +44,16 @@ interface Sample {
   readonly verb: AuditVerb;
   readonly namespace: string;
   readonly name: string;
+  readonly spec?: unknown;
 }
 
-function sampleRequest({ target, verb, namespace, name }: Sample, config?: string): AdmissionRequest {
+function sampleRequest({ target, verb, namespace, name, spec = {} }: Sample, config?: string): AdmissionRequest {
   const providerConfigRef = { ...(target.namespaced && { kind: 'ClusterProviderConfig' }), name: config };
   const object: KubeObject = {
     apiVersion: `${target.group}/${target.version}`,
     kind: target.kind,
     metadata: { name, namespace },
-    spec: target.category === 'managed' ? { forProvider: {}, ...(config && { providerConfigRef }) } : {},
+    spec: target.category === 'managed' ? { forProvider: {}, ...(config && { providerConfigRef }) } : spec,
   };
   if (verb !== 'change') return { object, operation: verb === 'create' ? 'CREATE' : 'DELETE' };
   return { oldObject: object, object: { ...object, metadata: { name, namespace, annotations: { changed: 'true' } } } };
@@ -63,7 +65,7 @@ export class Guardrails {
   /** Absent if no policy looks at provider configs. */
   private readonly configNames?: readonly string[];
   /** Kinds of one group that no policy tells apart share their samples. */
-  private readonly samples: readonly { target: Target; verb: AuditVerb; mask: Mask }[];
+  private readonly samples: readonly { target: Target; verb: AuditVerb; mask: Mask; spec?: unknown }[];
 
   constructor(inventory: Inventory, rights: Rights) {
     const cache = new Map<string, KubeObject[]>();
@@ -77,19 +79,34 @@ export class Guardrails {
       ({ group, kind, plural, category, namespaced }) =>
         [group, category, namespaced, (text.includes(kind) || text.includes(plural)) && kind].join(),
     );
-    this.samples = [...alike.values()].flatMap((targets) =>
-      targets
+    // A policy that names one of a claim's choices may keep it for some namespaces.
+    const specsOf = ({ category, group, version, kind }: Target): unknown[] => {
+      const definition =
+        category === 'claim' && inventory.parts.schemas.find({ apiVersion: `${group}/${version}`, kind });
+      const isNamed = (choice: string): boolean => [`'${choice}'`, `\\"${choice}\\"`].some((one) => text.includes(one));
+      return definition ? choicesIn(definition.schema.properties?.spec, isNamed) : [];
+    };
+    this.samples = [...alike.values()].flatMap((targets) => [
+      ...targets
         .slice(0, 1)
         .flatMap((target) => VERBS.map((verb) => ({ target, verb, mask: rights.maskOf(targets, [verb]) }))),
-    );
+      ...targets.flatMap((target) =>
+        specsOf(target).map((spec) => ({
+          target,
+          verb: 'create' as const,
+          mask: rights.maskOf([target], ['create']),
+          spec,
+        })),
+      ),
+    ]);
   }
 
   public judge(user: AdmissionUser, scope: Scope, wanted: Mask, name = SAMPLE): Verdicts {
     const verdicts = new Map<string, Verdict>();
     const namespace = isOneNamespace(scope) ? scope.namespace : SAMPLE;
-    for (const { target, verb, mask } of this.samples) {
-      if ((mask & wanted) === 0n) continue;
-      const result = this.admit({ target, verb, namespace, name }, scope, user);
+    for (const { target, verb, mask, spec } of this.samples) {
+      if ((mask & wanted) === 0n || (spec && !isOneNamespace(scope))) continue;
+      const result = this.admit({ target, verb, namespace, name, spec }, scope, user);
       const said = { denies: result.denials, warns: result.warnings, unknown: result.notChecked };
       for (const given of ['denies', 'warns', 'unknown'] as const) {
         // Like the API server, give only the first complaint of a policy.

@@ -50,6 +50,20 @@ export interface AuditGuardrail {
   readonly resources: readonly string[];
 }
 
+export interface AuditAccount {
+  /** The name of its provider config. */
+  readonly config: string;
+  /** The AWS account, GCP project or Azure subscription. Absent for the cluster's own, and in the audit of a live cluster. */
+  readonly id?: string;
+}
+
+export interface AuditAdoption {
+  readonly claim: AuditRef;
+  readonly externalName: string;
+  /** `observe`, `retain` or `manage`. */
+  readonly lifecycle: string;
+}
+
 /** Each of the verbs is allowed on each of the resources. */
 export interface AuditAccess {
   readonly category: AuditCategory;
@@ -61,6 +75,10 @@ export interface AuditAccess {
   readonly exceptNamespaces?: readonly string[];
   /** The only objects that it applies to. */
   readonly names?: readonly string[];
+  /** Of claims, on a cluster with further accounts: where they are provisioned. */
+  readonly accounts?: readonly AuditAccount[];
+  /** Of claims: the existing cloud resources that the platform has bound to some of them. */
+  readonly adopted?: readonly AuditAdoption[];
   readonly risks: readonly AuditRisk[];
   readonly via: readonly AuditStep[];
   readonly guardrails: readonly AuditGuardrail[];

@@ -8,6 +8,7 @@ import { SchemaRegistry } from '../schema/registry';
 import { judge } from './judge';
 import type { Rule } from './rule';
 import { rulesWith } from './table';
+import { teamApplicationsFor } from './team-checkout';
 import { type UncheckedKind, uncheckedKinds } from './unchecked';
 import { viewsOf } from './views';
 
@@ -63,7 +64,8 @@ function byPlace(a: Finding, b: Finding): number {
 export function checkManifests(input: ReadResult, options: CheckOptions = {}, paths?: readonly string[]): CheckResult {
   const rules = rulesWith(options.rules);
   const { manifests: references, schemas } = referencesAt(options.with ?? []);
-  const clusters = viewsOf(input, references, schemas, { paths });
+  const guests = teamApplicationsFor(input, references, paths);
+  const clusters = viewsOf(input, references, schemas, { paths, guests });
   const judgements = judge(rules, clusters);
   const standing = judgements.filter(({ suppressedFor }) => !suppressedFor).map(({ finding }) => finding);
   return {

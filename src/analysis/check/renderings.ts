@@ -153,6 +153,14 @@ export function sampleNamespaceFor(composition: KubeObject): string | undefined 
   return namespacesServedBy(composition)?.[0];
 }
 
+/** A claim that states no namespace gets its Application's. */
+function inItsNamespace(claim: Manifest, { deployment, schemas }: ClusterView): KubeObject {
+  const { object } = claim;
+  const namespace = deployment.placementOf(claim)?.namespace;
+  if (namespace === object.metadata?.namespace || schemas.summary(object)?.scope !== 'Namespaced') return object;
+  return { ...object, metadata: { ...object.metadata, namespace } };
+}
+
 /** Admission refuses a claim in any other namespace, and says why. */
 function serves(composition: KubeObject, { metadata }: KubeObject): boolean {
   return namespacesServedBy(composition)?.includes(metadata?.namespace ?? '') ?? true;
@@ -196,8 +204,9 @@ function renderAll(cluster: ClusterView): Renderings {
     for (const claim of candidates.length > 0 ? cluster.all(kind) : []) {
       try {
         const composition = select(claim.object, cluster.schemas.find(claim.object)?.source, candidates);
-        if (!composition || !serves(composition.object, claim.object)) continue;
-        const outcome = renderIn(cluster, composition.object, claim.object);
+        const placed = inItsNamespace(claim, cluster);
+        if (!composition || !serves(composition.object, placed)) continue;
+        const outcome = renderIn(cluster, composition.object, placed);
         if (outcome) all.push({ ...outcome, composition, claim });
       } catch (error) {
         if (!(error instanceof SelectionError)) throw error;

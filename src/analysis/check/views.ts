@@ -31,12 +31,12 @@ export function viewsOf(
   input: ReadResult,
   references: readonly Manifest[],
   schemas: SchemaRegistry,
-  { paths, share = objectSharer() }: ViewOptions = {},
+  { share = objectSharer(), ...options }: ViewOptions = {},
 ): ClusterView[] {
   const manifests = input.manifests.map((manifest) => ({ ...manifest, object: share(manifest.object) }));
   const given = new ClusterView(undeployed(references), schemas);
   let everything: ClusterView | undefined;
-  return deploymentsOf({ ...input, manifests }, { paths }).map((deployment) => {
+  return deploymentsOf({ ...input, manifests }, options).map((deployment) => {
     const outside = deployment.complete
       ? given
       : (everything ??= new ClusterView(undeployed(manifests), given.schemas, given));

@@ -28,12 +28,16 @@ const revisionOf = (spec: unknown): string =>
   (stringAt(spec, 'targetRevision') ?? '').replace(/^(?:HEAD|main|master)$/, '');
 const pathOf = (spec: unknown): string | undefined => (stringAt(spec, 'chart') ? undefined : stringAt(spec, 'path'));
 
+export function checkoutOf(spec: unknown, mount: Mount): Checkout {
+  return { repository: repositoryOf(spec), revision: revisionOf(spec), mount };
+}
+
 /** What a root's own paths say about the input. */
 function inferCheckout(application: Manifest, dialect: Dialect, folders: Folders): Checkout | undefined {
   for (const { spec, inline } of dialect.sourcesOf(application)) {
     const path = inline ? undefined : pathOf(spec);
     const mount = path === undefined ? undefined : inferMount(path, folderOf(application), folders);
-    if (mount) return { repository: repositoryOf(spec), revision: revisionOf(spec), mount };
+    if (mount) return checkoutOf(spec, mount);
   }
   return undefined;
 }

@@ -4,8 +4,10 @@ import type { Folders } from './folders';
 import type { Placement, Unit } from './model';
 import type { Dialect } from './dialect';
 import { isArgoCd } from './argocd/application';
+import { APPLICATIONS } from './argocd/dialect';
 import { place } from './argocd/placement';
-import { type Checkout, inferCheckouts, resolveSource } from './sources';
+import type { Mount } from './mount';
+import { type Checkout, checkoutOf, inferCheckouts, resolveSource } from './sources';
 
 /** A unit whose project and gate are filled in once its whole tree is known. */
 export interface OpenUnit extends Unit {
@@ -42,6 +44,20 @@ function readUnit(placement: Placement, checkout: Checkout | undefined, dialect:
   };
   const placeMember = dialect.placer(unit);
   for (const member of manifests) unit.members.push(placeMember(member));
+  return unit;
+}
+
+/** An Application that is not in the input, and whose repository the input is a checkout of. */
+export interface Guest {
+  readonly application: Manifest;
+  readonly project?: Manifest;
+  readonly mount: Mount;
+}
+
+export function guestUnit({ application, project, mount }: Guest, folders: Folders): Unit {
+  const [declared] = APPLICATIONS.sourcesOf(application);
+  const unit = readUnit(place(application), checkoutOf(declared?.spec, mount), APPLICATIONS, folders);
+  unit.project = project;
   return unit;
 }
 

@@ -58,7 +58,9 @@ function replacement(
 ): string | undefined {
   if (!(['Create', 'Update', 'Delete'] as const).some((action) => allows(before, action))) return undefined;
   const [from, to] = [externalNameOf(before), externalNameOf(after)];
-  if (from !== to) {
+  // A name can follow from the account, which is then the cause.
+  const isMoved = context.clouds.before.accountOf(before) && accountChange(before, after, context);
+  if (from !== to && !isMoved) {
     const isUnseen = from === undefined || (before.metadata?.generateName && from === before.metadata.name);
     const what = isUnseen ? 'It gets an external name. Unless it has that name already,' : 'Its external name changes.';
     return `${what} ${SECOND}`;

@@ -2,7 +2,8 @@ import { groupKindOf, type KubeObject, recordAt } from '../../base/manifest/obje
 import { COMPOSITION } from '../check/view';
 import type { Composers } from './composer';
 import { canonical, differencesOf } from './fields';
-import { SAMPLE_WORD, samplesFor } from './made-up-claims';
+import { fullestOf, SAMPLE_WORD, samplesFor } from './made-up-claims';
+import { particularClaims, steadyNamespace } from './particular-claims';
 import { type Draft, objectOf, rootOf, type Subject } from './subject';
 import { unreachedAndAtRisk } from './unreached';
 
@@ -23,6 +24,22 @@ function effectOf({ subject, action }: Draft, anyId = false): string {
     .map(({ code }) => code)
     .filter((code) => code === 'permits-deletion' || code === 'access-widens');
   return canonical([action, groupKindOf(objectOf(subject)), anyId || id, [...new Set(codes)]]);
+}
+
+/** The drafts whose effect is not yet shown, for any claim or else for those that `apart` names. */
+function* unshown(drafts: readonly Draft[], shown: Set<string>, apart = ''): Iterable<Draft> {
+  for (const draft of drafts) {
+    const effect = apart + effectOf(draft, draft.subject.owner?.resource.includes(SAMPLE_WORD));
+    if (!shown.has(effect)) yield { ...draft, hypothetical: true };
+    shown.add(effect);
+  }
+}
+
+type Trial = (claim: Subject) => Draft[];
+
+interface Scene {
+  readonly composers: Composers;
+  readonly subjects: readonly Subject[];
 }
 
 type ByComposition = Map<KubeObject | undefined, Set<string>>;
@@ -48,29 +65,45 @@ export class Hypotheses {
     for (const draft of drafts) {
       // What a deleted claim loses says nothing about its Composition.
       for (let claim: Subject | undefined = draft.subject; claim; claim = claim.owner?.claim) {
-        if (claim.after) noteIn(this.shown, claim.composition, effectOf(draft), effectOf(draft, true));
+        if (!claim.after) continue;
+        const effects = [effectOf(draft), effectOf(draft, true)];
+        const { namespace = '' } = claim.after.metadata ?? {};
+        noteIn(this.shown, claim.composition, ...effects, ...effects.map((effect) => namespace + effect));
       }
     }
   }
 
   /** `plan` gives the drafts for one claim. */
-  public *about(subject: Subject, composers: Composers, plan: (claim: Subject) => Draft[]): Iterable<Draft> {
+  public *about(subject: Subject, { composers, subjects }: Scene, plan: Trial): Iterable<Draft> {
     const { before, after, file } = subject;
     if (!before || !after || groupKindOf(before) !== COMPOSITION || this.tried.has(before)) return;
     this.tried.add(before);
-    if (!isAffected(before, after, composers)) return;
+    const shown = this.shown.get(before) ?? new Set();
+    const isChanged = isAffected(before, after, composers);
+    if (isChanged && steadyNamespace(before, after) !== undefined) {
+      yield* this.inGeneral(subject, [before, after], composers, plan, shown);
+    }
+    const fullest = (): KubeObject | undefined => fullestOf(samplesFor(before, composers.before));
+    for (const { claim, apart } of particularClaims([before, after], subjects, fullest, isChanged)) {
+      yield* unshown(plan({ before: claim, after: claim, file, flags: [] }), shown, apart);
+    }
+  }
+
+  private *inGeneral(
+    subject: Subject,
+    [before, after]: readonly [KubeObject, KubeObject],
+    composers: Composers,
+    plan: Trial,
+    shown: Set<string>,
+  ): Iterable<Draft> {
     const samples = samplesFor(before, composers.before, after);
-    const trials = samples.map((claim): Subject => ({ before: claim, after: claim, file, flags: [] }));
+    const trials = samples.map((claim): Subject => ({ before: claim, after: claim, file: subject.file, flags: [] }));
     const drafts = trials.flatMap(plan);
     // A made-up value that the base's pipeline already refuses stands for no real claim.
     const worked = new Set(trials.filter(({ composed }) => composed?.length));
-    const shown = this.shown.get(before) ?? new Set();
-    for (const draft of drafts) {
-      if (draft.action === 'unknown' && worked.size > 0 && !worked.has(rootOf(draft.subject))) continue;
-      const effect = effectOf(draft, draft.subject.owner?.resource.includes(SAMPLE_WORD));
-      if (!shown.has(effect)) yield { ...draft, hypothetical: true };
-      shown.add(effect);
-    }
+    const counts = (draft: Draft): boolean =>
+      draft.action !== 'unknown' || worked.size === 0 || worked.has(rootOf(draft.subject));
+    yield* unshown(drafts.filter(counts), shown);
     // A pipeline that cannot be run is reported as that already.
     if (worked.size === 0 && drafts.some(({ action }) => action === 'unknown')) return;
     const reason = this.blindSpot(before, after, composers, trials.length > 0);

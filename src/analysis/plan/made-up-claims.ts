@@ -3,6 +3,7 @@ import { sampleClaims } from '../samples';
 import { xrdScope } from '../schema/definition';
 import { isRefused, validateObject } from '../schema/validate';
 import type { Composer } from './composer';
+import { steadyNamespace } from './particular-claims';
 import { conditionsIn, literalsIn } from './template-text';
 
 /** What the free texts of a made-up claim hold, and so the ids that a loop makes from them. */
@@ -37,6 +38,9 @@ function variationsOf(claim: KubeObject, condition: string): KubeObject[] {
   return claims;
 }
 
+/** The sample that sets every field. */
+export const fullestOf = (samples: readonly KubeObject[]): KubeObject | undefined => samples[1] ?? samples[0];
+
 /**
  * Claims from the schema, each bound to this Composition. A schema does not tell that a template tests for
  * `tier: gold`, so more are made from the conditions in it and in `next`, its next version.
@@ -49,8 +53,8 @@ export function samplesFor(composition: KubeObject, composer: Composer, next = c
   const enforced = stringAt(xrd, 'spec', 'enforcedCompositionRef', 'name');
   if (!definition || !xrd || (enforced !== undefined && enforced !== composition.metadata?.name)) return [];
 
-  const samples = sampleClaims(definition, { word: SAMPLE_WORD });
-  const fullest = samples[1] ?? samples[0];
+  const samples = sampleClaims(definition, { word: SAMPLE_WORD, namespace: steadyNamespace(composition, next) });
+  const fullest = fullestOf(samples);
   const [from, to] = [conditionsIn(composition), conditionsIn(next)];
   const changed = [...from, ...to].filter((each) => !from.includes(each) || !to.includes(each));
   const varied = fullest ? [...new Set([...changed, ...from])].flatMap((each) => variationsOf(fullest, each)) : [];

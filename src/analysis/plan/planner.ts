@@ -14,6 +14,7 @@ import { flagLifecycles } from './flags/lifecycle';
 import { flagNeeds } from './flags/needs';
 import { Owners } from './flags/owners';
 import { withRenames } from './flags/renames';
+import { flagRetirements } from './flags/retirement';
 import { Hypotheses } from './hypothetical';
 import { borrowed, cascade, distinct, exportedIn, lentBy, residentsOf } from './residents';
 import { hasUnits, type Site, sitesOf } from './sites';
@@ -99,7 +100,7 @@ export class Planner {
     });
     for (const { each, drafts } of drafted) {
       const trial = (claim: Subject): Draft[] => tryClaim(claim, each);
-      const guessed = each.subjects.flatMap((subject) => [...hypotheses.about(subject, each.composers, trial)]);
+      const guessed = each.subjects.flatMap((subject) => [...hypotheses.about(subject, each, trial)]);
       this.record(each, [...drafts, ...guessed]);
     }
   }
@@ -128,6 +129,7 @@ export class Planner {
     flagNeeds(subjects, rendered);
     flagDefinitions(subjects, rendered);
     flagNamespaces(subjects, rendered);
+    flagRetirements(subjects);
     // What is applied by hand is listed as a step, unless it is a danger too.
     const isStep = (subject: Subject): boolean =>
       files.isByHand(subject.file ?? '') &&

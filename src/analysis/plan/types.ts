@@ -13,6 +13,7 @@ export type FlagCode =
   | 'immutable-field'
   | 'in-use'
   | 'namespace-with-resources'
+  | 'not-retired'
   | 'permits-deletion'
   | 'provider-config-changed'
   | 'refused'

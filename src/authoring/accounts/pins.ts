@@ -1,13 +1,13 @@
 import type { IConstruct } from 'constructs';
 import { closest } from '../../analysis/schema/suggest';
 import type { CloudName } from '../../base/crossplane/managed';
+import { PINNED_CONFIG } from '../../base/crossplane/organisation';
 import { compareText } from '../../base/text';
 import { addFinding } from '../../synth/construct-findings';
 import type { Account } from '../clouds/cloud';
 import type { ControllerNeeds } from '../clouds/permissions';
 import type { Cluster } from '../platform/cluster';
 import type { Tenant } from '../platform/tenant';
-import { PINNED_CONFIG } from '../resource/managed-resource';
 import { CloudAccount } from './cloud-account';
 
 /** An account of a cluster, with its pinned config and the tenants that were given it. */

@@ -1,6 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { cloudOfGroup, EXTERNAL_NAME, type Lifecycle, MANAGEMENT_POLICIES } from '../../base/crossplane/managed';
+import { PINNED_CONFIG } from '../../base/crossplane/organisation';
 import { allows } from '../../base/crossplane/policies';
 import { groupKindOf, groupOf, type KubeObject, stringAt } from '../../base/manifest/object';
 import { addFinding } from '../../synth/construct-findings';
@@ -8,7 +9,6 @@ import type { Pin } from '../accounts/pins';
 import type { Cluster } from '../platform/cluster';
 import type { Derivation } from '../platform/derive';
 import type { AdoptedKind, UsedKind } from '../platform/needs';
-import { PINNED_CONFIG } from '../resource/managed-resource';
 import { type Declared, type NeedsShape, readNeeds } from './read-needs';
 
 export type Verb = 'read' | 'write' | 'delete';

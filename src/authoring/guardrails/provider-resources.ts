@@ -1,7 +1,7 @@
+import { PINNED_CONFIG } from '../../base/crossplane/organisation';
 import { groupOf } from '../../base/manifest/object';
 import { compareText } from '../../base/text';
 import type { TypeName } from '../delivery/delivery';
-import { PINNED_CONFIG } from '../resource/managed-resource';
 import { type Guardrail, literal, rule } from './policy';
 
 const WRITES = ['CREATE', 'UPDATE', 'DELETE'] as const;

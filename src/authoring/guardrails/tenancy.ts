@@ -1,4 +1,4 @@
-import { NO_NEW_CLAIM } from '../../base/crossplane/organisation';
+import { NO_NEW_CLAIM, PINNED_CONFIG } from '../../base/crossplane/organisation';
 import { escapeProperty } from '../../base/manifest/cel-names';
 import { groupKindOf } from '../../base/manifest/object';
 import { configsByNamespace, goesByNamespace, isUsable, type Pin } from '../accounts/pins';
@@ -6,7 +6,6 @@ import type { Limit } from '../api/restrictions';
 import { sortedGroups, sortedSet } from '../clouds/lists';
 import type { Installation } from '../platform/needs';
 import type { Tenant } from '../platform/tenant';
-import { PINNED_CONFIG } from '../resource/managed-resource';
 import { type Guardrail, literal, type Validation } from './policy';
 
 // These go into the policies that every cluster has. A policy of their own would stay in force once it had left Git.

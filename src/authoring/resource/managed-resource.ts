@@ -6,6 +6,7 @@ import {
   managedFacts,
   MANAGEMENT_POLICIES,
 } from '../../base/crossplane/managed';
+import { PINNED_CONFIG } from '../../base/crossplane/organisation';
 import type { JsonRecord } from '../../base/manifest/object';
 import { addFinding } from '../../synth/construct-findings';
 import { CustomResource, type ResourceMetadata } from './custom-resource';
@@ -13,9 +14,6 @@ import { hostOf, observerOf, type Placement } from './host';
 import type { ManagedKind } from './kind';
 import { checkKnownProps, checkProp, matching, oneOf } from './props';
 import { type Input, isRef, type Members, type Observed, type Ref } from './ref';
-
-/** Not `default`, so that a resource which names no config fails closed. */
-export const PINNED_CONFIG = 'platform';
 
 export interface ManagedResourceProps<ForProvider, InitProvider> {
   /** The cloud resource's settings, which Crossplane keeps as they are given. */

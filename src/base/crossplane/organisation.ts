@@ -1,4 +1,4 @@
-import { type KubeObject, stringAt } from '../manifest/object';
+import { isRecord, type KubeObject, listAt, stringAt } from '../manifest/object';
 
 // How accounts, adoption and retirement show in the manifests. Authoring writes these, and analysis reads them.
 
@@ -17,16 +17,64 @@ export const ADOPTIONS = 'crosswave.io/adoptions';
 /** An annotation on a Composition that is not its API's unnamed one: the implementation's name. */
 export const IMPLEMENTATION = 'crosswave.io/implementation';
 
+/** The name of the config of a cluster's own account. */
+export const PINNED_CONFIG = 'platform';
+
 /** In the message with which admission refuses to create a claim. One that exists can still be changed. */
 export const NO_NEW_CLAIM = 'is retiring, and admits no new claim.';
 
-/** The namespaces for whose claims a Composition has an account. Undefined for one that serves every namespace. */
-export function namespacesServedBy(composition: KubeObject): string[] | undefined {
-  const configs = stringAt(composition, 'metadata', 'annotations', CONFIGS);
+function jsonIn(object: KubeObject, annotation: string): unknown {
   try {
-    return configs === undefined ? undefined : Object.keys(JSON.parse(configs) as object);
+    return JSON.parse(stringAt(object, 'metadata', 'annotations', annotation) ?? 'null');
   } catch {
     // Somebody else's annotation.
     return undefined;
   }
+}
+
+/** The config that a Composition gives the claims of each namespace. Undefined for one that serves every namespace. */
+export function configsPickedBy(composition: KubeObject): Map<string, string> | undefined {
+  const configs = jsonIn(composition, CONFIGS);
+  if (!isRecord(configs)) return undefined;
+  return new Map(Object.entries(configs).map(([namespace, config]) => [namespace, String(config)]));
+}
+
+/** The namespaces for whose claims a Composition has an account. Undefined for one that serves every namespace. */
+export function namespacesServedBy(composition: KubeObject): string[] | undefined {
+  const configs = configsPickedBy(composition);
+  return configs && [...configs.keys()];
+}
+
+/** An existing cloud resource that a Composition binds to one claim. */
+export interface BoundResource {
+  /** Absent for a cluster-scoped claim. */
+  readonly namespace?: string;
+  readonly claim: string;
+  readonly resource: string;
+  readonly externalName: string;
+  readonly lifecycle: string;
+}
+
+export function resourcesBoundBy(composition: KubeObject): BoundResource[] {
+  return listAt(jsonIn(composition, ADOPTIONS)).filter((entry): entry is BoundResource =>
+    ['claim', 'resource', 'externalName', 'lifecycle'].every((field) => stringAt(entry, field) !== undefined),
+  );
+}
+
+/** The id of the further account that each config leads to, by the config's name. */
+export function accountIdsIn(objects: readonly KubeObject[]): Map<string | undefined, string> {
+  return new Map(
+    objects.flatMap((object) => {
+      const id = stringAt(object, 'metadata', 'annotations', ACCOUNT_ID);
+      return id === undefined ? [] : [[object.metadata?.name, id] as const];
+    }),
+  );
+}
+
+export function isRetiring(object: KubeObject | undefined): boolean {
+  return stringAt(object, 'metadata', 'labels', RETIRING) === 'true';
+}
+
+export function tenantOf(object: KubeObject | undefined): string | undefined {
+  return stringAt(object, 'metadata', 'labels', TENANT);
 }

@@ -16,12 +16,12 @@ function line(cells: readonly (readonly string[])[]): string {
 
 function section(cluster: ClusterAudit): string {
   const rows = cluster.subjects.flatMap((subject) =>
-    rowsOf(subject, cluster).map(({ risks, can, what, where, through, guardrails }) =>
+    rowsOf(subject, cluster).map(({ risks, can, what, where, through, reaches, guardrails }) =>
       line([
         [code(describe(subject))],
         risks,
         [can],
-        ...[what, [where], through, guardrails].map((cell) => cell.map(code)),
+        ...[what, [where, ...reaches], through, guardrails].map((cell) => cell.map(code)),
       ]),
     ),
   );

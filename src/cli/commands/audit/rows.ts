@@ -19,6 +19,8 @@ export interface Row {
   readonly where: string;
   readonly risks: readonly string[];
   readonly through: readonly string[];
+  /** The accounts and the adopted resources behind claims. */
+  readonly reaches: readonly string[];
   readonly guardrails: readonly string[];
 }
 
@@ -100,6 +102,15 @@ function guardrailWords(same: readonly AuditAccess[]): string[] {
   return [...new Set(lines)];
 }
 
+function reachWords(same: readonly AuditAccess[]): string[] {
+  return same.flatMap(({ accounts = [], adopted = [] }) => [
+    ...accounts.map(({ config, id }) => `${id ? `the account ${id}` : 'an account'} (config ${config})`),
+    ...adopted.map(
+      ({ externalName, lifecycle, claim }) => `${externalName} (${lifecycle}), adopted by ${describe(claim)}`,
+    ),
+  ]);
+}
+
 function riskWords(risks: readonly AuditRisk[]): string[] {
   if (CLOUD_RISKS.every((risk) => risks.includes(risk))) return ['identities, data loss, public data'];
   return risks.map((risk) => RISK_WORDS[risk]);
@@ -112,6 +123,7 @@ export function rowsOf({ access, cloudIdentities }: SubjectAudit, cluster: Clust
     where: 'the cloud',
     risks: riskWords(CLOUD_RISKS),
     through: via.length > 0 ? via.map(stepWords) : ['its own token'],
+    reaches: [],
     guardrails: [],
   }));
   const routes = groupBy(access, (one) => JSON.stringify([one.verbs, whereWords(one), one.via]));
@@ -122,6 +134,7 @@ export function rowsOf({ access, cloudIdentities }: SubjectAudit, cluster: Clust
       where: whereWords(first),
       risks: riskWords(sortRisks(same.flatMap(({ risks }) => risks))),
       through: first.via.map(stepWords),
+      reaches: reachWords(same),
       guardrails: guardrailWords(same),
     })),
   );

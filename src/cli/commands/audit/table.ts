@@ -13,9 +13,10 @@ function cellsOf({ can, what, where, risks }: Row): string[][] {
   return what.map((_, line) => [[can], what, [where], [risks.join(', ')]].map((cell) => printable(cell[line] ?? '')));
 }
 
-function notesOf({ through, guardrails }: Row): string[] {
+function notesOf({ through, reaches, guardrails }: Row): string[] {
   return [
     ...through.map((step, index) => colors.dim(`    ${index === 0 ? 'through' : '   then'} ${printable(step)}`)),
+    ...reaches.map((one) => colors.dim(`    reaches ${printable(one)}`)),
     ...guardrails.map((guardrail) => colors.yellow(`    guardrail ${printable(guardrail)}`)),
   ];
 }
