@@ -12,14 +12,22 @@ export function loadModule(text: string): any {
 }
 
 /** What the project's strict compiler settings say of these files. */
-export function typeErrors(files: string[]) {
+export function typeErrors(files: string[], types: string[] = []) {
   const { config } = ts.readConfigFile(join(ROOT, 'tsconfig.json'), ts.sys.readFile);
   const { options } = ts.convertCompilerOptionsFromJson(config.compilerOptions, ROOT);
   const paths = {
+    crosswave: [join(ROOT, 'src/index.ts')],
+    cdk8s: [join(ROOT, 'node_modules/cdk8s/lib/index.d.ts')],
     'crosswave/resource': [join(ROOT, 'src/authoring/resource/index.ts')],
     constructs: [join(ROOT, 'node_modules/constructs/lib/index.d.ts')],
   };
-  const program = ts.createProgram(files, { ...options, paths, rootDir: undefined, types: [] });
+  const program = ts.createProgram(files, {
+    ...options,
+    paths,
+    rootDir: undefined,
+    types,
+    typeRoots: [join(ROOT, 'node_modules/@types')],
+  });
   return files
     .map((file) => program.getSourceFile(file)!)
     .flatMap((file) => [

@@ -1,5 +1,6 @@
 import { keysIn } from '../../analysis/check/rules/identity/keys';
 import { groupBy } from '../../analysis/gitops/collections';
+import { kustomizationsIn } from '../../analysis/migrate/files/kustomizations';
 import type { Tree } from '../../analysis/migrate/files/tree';
 import { COMPOSITION, compositeTypeOf, kindsOfXrd, recordsAt, XRD } from '../../analysis/migrate/kinds';
 import type { Report } from '../../analysis/migrate/report';
@@ -80,12 +81,12 @@ export function contentsOf(tree: Tree, report: Report): Contents {
       leftOut.push(manifest);
     } else kept.add(manifest);
   }
-  for (const { file, reason } of tree.read.skipped.filter((each) =>
-    ['template', 'kustomization'].includes(each.reason),
-  )) {
+  const templates = tree.read.skipped.filter(({ reason }) => reason === 'template');
+  const overlays = kustomizationsIn(tree).filter(({ changes }) => Object.keys(changes).length > 0);
+  for (const { file } of [...templates, ...overlays]) {
     report.addAt(file, 1, {
       rule: 'not-converted',
-      message: `What this ${reason} adds or changes is left out of the TypeScript.`,
+      message: 'What this file adds or changes is left out of the TypeScript.',
       fix: 'Run migrate on what "helm template" or "kustomize build" prints.',
     });
   }

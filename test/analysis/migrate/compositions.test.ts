@@ -79,6 +79,8 @@ describe('a transform gives what it gave on v1', () => {
     ['Join with a long separator', 'list', [string({ type: 'Join', join: { separator: ' or ' } })], 'a or b'],
     ['convert to string', 'size', [to('string')], '2000000'],
     ['convert to int', 'text', [fixed('7'), to('int')], 7],
+    ['convert to int64', 'text', [fixed('7'), to('int64')], 7],
+    ['convert to float64', 'text', [fixed('1.5'), to('float64')], 1.5],
     ['convert to bool', 'text', [fixed('true'), to('bool')], true],
     ['convert a quantity', 'text', [fixed('1Ki'), to('float64', 'quantity')], 1024],
     ['convert to object', 'text', [fixed('{"a":1}'), to('object', 'json')], { a: 1 }],
@@ -169,9 +171,12 @@ test('connection details and readiness checks get what v1 inferred', async () =>
     { type: 'None' },
     { type: 'NonEmpty', fieldPath: 'spec.a' },
     { type: 'MatchString', fieldPath: 'spec.a', matchString: 'b' },
+    { type: 'MatchInteger', fieldPath: 'spec.count', matchInteger: 2 },
+    { type: 'MatchTrue', fieldPath: 'spec.up' },
+    { type: 'MatchFalse', fieldPath: 'spec.down' },
   ];
   const { migration, result } = await composed({
-    base: base({ a: 'b' }),
+    base: base({ a: 'b', count: 2, up: true, down: false }),
     connectionDetails: [
       { fromConnectionSecretKey: 'password' },
       { name: 'port', value: '1' },

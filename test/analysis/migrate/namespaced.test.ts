@@ -212,6 +212,22 @@ test.each([
   expect(migration.steps.filter(({ name }) => ['keep', 'remove-old'].includes(name))).toEqual([]);
 });
 
+test.each([
+  { overlay: { namespace: 'team-a', commonLabels: { a: 'b' } }, rules: [] },
+  { overlay: { namespace: 'team-b' }, rules: ['not-handed-over'] },
+  { overlay: { namePrefix: 'prod-' }, rules: ['not-handed-over'] },
+])('a claim under the overlay $overlay', async ({ overlay, rules }) => {
+  const files = {
+    'api.yaml': toYamlStream(api()),
+    'base/claim.yaml': toYamlStream([INVOICES]),
+    'base/kustomization.yaml': 'resources: [claim.yaml]',
+    'prod/kustomization.yaml': JSON.stringify({ resources: ['../base/'], ...overlay }),
+  };
+  const migration = await migrated(files, { namespaced: true });
+  expect(rulesOf(migration)).toEqual(rules);
+  expect(objectsOf(migration, 'Store').map(isNew)).toEqual([rules.length === 0]);
+});
+
 test('a config that is out of sight is named', async () => {
   const { findings } = await handedOver([bucket({}, { name: 'logs' })]);
   expect(findings).toMatchObject([

@@ -42,6 +42,20 @@ test('from v1 to a program that synthesizes, and whose plan destroys nothing', {
   );
 });
 
+test('reads standard input, and exits with 1 at the line of what it cannot convert', async () => {
+  const cwd = tempFolder();
+  const input = toYamlStream([
+    providerConfig,
+    { ...providerConfig, apiVersion: 'secrets.crossplane.io/v1alpha1', kind: 'StoreConfig' },
+  ]);
+  const { code, stdout } = await crosswave(['migrate', '-', '--out', 'new', '--format', 'json'], { cwd, input });
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout).findings).toMatchObject([
+    { rule: 'migrate/removed-feature', file: 'stdin.yaml', line: 11 },
+  ]);
+  expect(readFiles(cwd)).toEqual({ 'new/stdin.yaml': input });
+});
+
 test('--retire prints the id of a key and not its secret, and writes nothing', async () => {
   const input = { 'spike.yaml': toYamlStream([keyedConfig(), keySecret()]) };
   const cwd = tempFolder(input);

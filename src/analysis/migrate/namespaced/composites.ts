@@ -1,4 +1,4 @@
-import { groupKindOf, identityOf, type KubeObject, listAt, stringAt, valueAt } from '../../../base/manifest/object';
+import { groupKindOf, type KubeObject, listAt, stringAt, valueAt } from '../../../base/manifest/object';
 import type { Manifest } from '../../../base/manifest/read';
 import { groupBy } from '../../gitops/collections';
 import { Renderer } from '../../render';
@@ -204,8 +204,8 @@ export function handOverApis(context: Context): Map<Manifest, HandOver> {
       });
       continue;
     }
-    const twice = [xrd, ...compositions].find(({ object }) => context.isRepeated(identityOf(object)));
-    const handOver = unlessStopped(twice ?? xrd, context, () => new Api(xrd, compositions, context).handOver());
+    const areSound = compositions.every((composition) => unlessStopped(composition, context, () => true));
+    const handOver = areSound && unlessStopped(xrd, context, () => new Api(xrd, compositions, context).handOver());
     if (handOver) handOvers.set(xrd, handOver);
   }
   return handOvers;

@@ -2,6 +2,7 @@ import { CROSSPLANE_NAMESPACE } from '../../../base/crossplane/releases';
 import { identityOf, type KubeObject } from '../../../base/manifest/object';
 import { groupBy } from '../../gitops/collections';
 import type { SchemaRegistry } from '../../schema/registry';
+import { kustomizationsByFile } from '../files/kustomizations';
 import { Revision } from '../files/revision';
 import type { Tree } from '../files/tree';
 import type { Report } from '../report';
@@ -65,6 +66,7 @@ export function handOver(
     namespace: options.namespace ?? CROSSPLANE_NAMESPACE,
     groupFor: groupMapper(options.group ?? []),
     find: (object) => byIdentity.get(identityOf(object))?.[0],
+    kustomizations: kustomizationsByFile(tree),
     isRepeated: (identity) => (byIdentity.get(identity)?.length ?? 0) > 1,
   };
   const apis = handOverApis(context);
