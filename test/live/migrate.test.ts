@@ -39,6 +39,13 @@ const CONTROLLER_CONFIG = {
   spec: POD,
 };
 const CLAIM = claim('invoices', { name: 'acme-invoices' });
+// No webhook converts here, so an old resource must have the shape in which it is stored.
+const [BUCKET, { base }] = storeResources();
+const forProvider = { ...base.spec.forProvider, versioningConfiguration: { status: 'Enabled' } };
+const VERSIONING = {
+  name: 'versioning',
+  base: { ...base, apiVersion: 's3.aws.upbound.io/v1beta2', spec: { ...base.spec, forProvider } },
+};
 const V1 = [
   CONTROLLER_CONFIG,
   provider('s3', 'upbound/provider-aws-s3:v1.1.0', { controllerConfigRef: { name: 'aws' } }),
@@ -49,7 +56,7 @@ const V1 = [
   },
   keyedConfig('platform'),
   xrd(STORE_FIELDS),
-  composition(storeResources()),
+  composition([BUCKET, VERSIONING]),
   bucket({}, { name: 'logs' }),
   CLAIM,
 ];
@@ -171,4 +178,13 @@ test('each step of the hand-over is accepted, and no cloud resource is made or d
   await settled('s3.aws.m.upbound.io');
   expect([...cloud.resources.keys()]).toEqual(before);
   expect(cloud.writes.slice(written).filter(({ verb }) => verb !== 'update')).toEqual([]);
+});
+
+test('a block that was a list of one item is accepted in its new shape', async () => {
+  const from = objectsOf(await migrated([xrd(STORE_FIELDS), composition(storeResources()), CLAIM], { namespaced: true }));
+  const xr = await rig.api.get(from.at(-1));
+  for (const object of from) await rig.api.apply(object, { dryRun: true });
+  const { versioning } = render({ xr, from }).resources as any;
+  const accepted = await rig.api.apply(versioning, { dryRun: true });
+  expect(accepted.spec.forProvider.versioningConfiguration).toEqual({ status: 'Enabled' });
 });

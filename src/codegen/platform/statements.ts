@@ -1,10 +1,10 @@
 import { isManaged, isProviderConfig } from '../../analysis/check/resources';
+import { compact, without } from '../../analysis/migrate/files/draft';
 import { nameOf } from '../../analysis/migrate/kinds';
+import { xrdScope } from '../../analysis/schema/definition';
 import { CROSSPLANE_NAMESPACE } from '../../base/crossplane/releases';
 import { groupKindOf, groupOf, type JsonRecord, type KubeObject, recordAt } from '../../base/manifest/object';
 import { isDnsLabel, kebabCase } from '../../base/names';
-import { compact } from '../../analysis/migrate/files/draft';
-import { xrdScope } from '../../analysis/schema/definition';
 import { pascalCase } from '../types/type-names';
 import { type Api, type Contents, typeKey } from './contents';
 import { specSchemaOf } from './spec-types';
@@ -64,7 +64,7 @@ export class Statements {
     const api = this.contents.apiOfType.get(typeKey(object));
     const names = api && this.names.get(api);
     const chart = this.chartOf(object);
-    const { status: _status, ...props } = object;
+    const props = without(object, 'status');
     const id = this.idFor(kebabCase(`${object.kind} ${nameOf(object)}`));
     if (!api || !names) return call('new ApiObject', code(chart), id, props);
 
@@ -73,10 +73,10 @@ export class Statements {
     const [own, machinery] = [entries.filter(isOwn), entries.filter((entry) => !isOwn(entry))].map((each): JsonRecord =>
       Object.fromEntries(each),
     );
-    const { name, namespace: _namespace, labels, annotations, ...more } = object.metadata ?? {};
+    const { name, namespace, labels, annotations, ...more } = object.metadata ?? {};
     const isPlain = !compact({ ...machinery, ...more });
     const isAtHome =
-      xrdScope(api.xrd.object) === 'Namespaced' ? chart.startsWith('tenant') : !object.metadata?.namespace;
+      xrdScope(api.xrd.object) === 'Namespaced' ? chart.startsWith('tenant') : !namespace;
     if (isPlain && isAtHome)
       return call(`${names.variable}.claim`, code(chart), name, own, compact({ labels, annotations }));
     const typed = satisfying(own, names.type);

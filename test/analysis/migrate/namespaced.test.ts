@@ -62,6 +62,20 @@ test('a claim is kept, adopted, controlled and removed, with one writer at a tim
   expect(textsOf(again)).toEqual(textsOf(migration));
 });
 
+test('an XR without a claim moves to the given namespace, beside a claim of the same Composition', async () => {
+  const xr = { ...XR, metadata: { name: 'shared' }, spec: { name: 'acme-shared' } };
+  const migration = await handedOver([...api(), INVOICES, xr], { namespace: 'infra' });
+  expect(migration.complete).toBe(true);
+  for (const old of [xr, INVOICES])
+    expect(composedAt(migration, 'keep', old).versioning.spec.deletionPolicy).toBe('Orphan');
+  expect(
+    objectsOf(migration, 'Store').map((each) => composedAt(migration, 'remove-old', each).bucket.metadata),
+  ).toMatchObject([
+    { namespace: 'team-a', annotations: { [EXTERNAL]: 'acme-invoices' } },
+    { namespace: 'infra', annotations: { [EXTERNAL]: 'acme-shared' } },
+  ]);
+});
+
 test('a claim whose external name is unknown stays as it is, while the others move', async () => {
   const nameless = claim('nameless');
   const migration = await handedOver([...api(), INVOICES, nameless]);

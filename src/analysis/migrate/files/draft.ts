@@ -33,7 +33,7 @@ export function originOf(value: unknown): FieldPath | undefined {
 }
 
 function refill(record: JsonRecord, entries: readonly (readonly [string, unknown])[]): void {
-  for (const key of Object.keys(record)) delete record[key];
+  for (const key of Object.keys(record)) Reflect.deleteProperty(record, key);
   for (const [key, value] of entries) if (value !== undefined) setKey(record, key, value);
 }
 
@@ -56,8 +56,13 @@ export function replaceKey(record: JsonRecord, key: string, fields: JsonRecord):
 /** Removes a field and gives its value. Null counts as absent, as it does for the API server. */
 export function take(record: JsonRecord, key: string): unknown {
   const value = record[key];
-  delete record[key];
+  Reflect.deleteProperty(record, key);
   return value ?? undefined;
+}
+
+/** A shallow copy that lacks these fields. */
+export function without(record: object, ...keys: string[]): JsonRecord {
+  return Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
 }
 
 /** The map at a path, made if need be. */

@@ -12,7 +12,7 @@ import type { Tree } from './tree';
 /** An object to change in place. */
 export type Draft = JsonRecord & { apiVersion: string; kind: string };
 
-export const draftFrom = ({ object }: Manifest): Draft => draftOf(object) as Draft;
+export const draftFrom = ({ object }: Manifest): Draft => draftOf(object);
 
 /** What stands in the place of one manifest. */
 interface Slot {

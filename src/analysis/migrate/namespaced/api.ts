@@ -35,11 +35,11 @@ export function heirOf(manifest: Manifest): Draft {
   const metadata = mapAt(draft, 'metadata');
   delete draft.status;
   for (const key of Object.keys(metadata))
-    if (!['name', 'namespace', 'labels', 'annotations'].includes(key)) delete metadata[key];
+    if (!['name', 'namespace', 'labels', 'annotations'].includes(key)) take(metadata, key);
   const annotations = recordAt(metadata, 'annotations');
   for (const key of Object.keys(annotations)) {
     if (/^kubectl\.kubernetes\.io\/|^crossplane\.io\/external-create-|^argocd\.argoproj\.io\/tracking-id$/.test(key))
-      delete annotations[key];
+      take(annotations, key);
   }
   return draft;
 }
@@ -87,7 +87,7 @@ export function namespacedXr(manifest: Manifest, xrd: KubeObject, namespace: str
   const spec = mapAt(draft, 'spec');
   mapAt(draft, 'metadata').namespace = namespace;
   for (const key of ['resourceRef', 'resourceRefs', 'compositeDeletePolicy', 'compositionRevisionRef'])
-    delete spec[key];
+    take(spec, key);
   delete recordAt(spec, 'writeConnectionSecretToRef').namespace;
   const crossplane: JsonRecord = {
     compositionRef: take(spec, 'compositionRef') ?? (chosen && { name: chosen }),

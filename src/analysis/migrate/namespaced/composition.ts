@@ -4,7 +4,6 @@ import {
   formatFieldPath,
   isKubeObject,
   type JsonRecord,
-  type KubeObject,
   listAt,
   recordAt,
   stringAt,
@@ -121,7 +120,7 @@ export class NamespacedComposition {
     const base = isKubeObject(resource.base) ? resource.base : { apiVersion: '', kind: 'resource without a base' };
     const twin = twinOf(base, this.schemas);
     if (twin && this.schemas.summary({ ...base, apiVersion: twin.apiVersion })?.managed) return twin;
-    const { message, fix } = missingTwin(twin ? ({ ...base, apiVersion: '' } as KubeObject) : base);
+    const { message, fix } = missingTwin(twin ? { ...base, apiVersion: '' } : base);
     this.refuse(resource, message, fix);
     return undefined;
   }

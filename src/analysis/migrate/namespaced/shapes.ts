@@ -11,7 +11,7 @@ import {
   valueAt,
 } from '../../../base/manifest/object';
 import type { SchemaRegistry } from '../../schema/registry';
-import { mapAt, replaceKey, setFirst } from '../files/draft';
+import { mapAt, replaceKey, setFirst, take } from '../files/draft';
 import { schemaAt } from '../v2/patches';
 
 /** A cluster-scoped kind's namespaced successor. */
@@ -74,7 +74,7 @@ function reshape(value: unknown, schema: Schema | undefined, key: string, secret
   }
   for (const [name, member] of Object.entries(value)) {
     const next = reshape(member, schema.properties[name], name, secretNamespaces);
-    if (next === undefined) delete value[name];
+    if (next === undefined) take(value, name);
     else value[name] = next;
   }
   return value;

@@ -6,13 +6,15 @@ function shell(...words: readonly string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }
 
-export function deleteCommand(object: ObjectRef, context: string | undefined): string {
-  const { namespace, name = '' } = object;
+/** None for an object without a name. */
+export function deleteCommand(object: ObjectRef, context: string | undefined): string[] {
+  const { namespace, name } = object;
+  if (!name) return [];
   const flags = [context && `--context=${context}`, namespace && `--namespace=${namespace}`].flatMap(
     (flag) => flag || [],
   );
   const target = `${groupKindOf(object).toLowerCase()}/${name}`;
-  return shell('kubectl', 'delete', ...flags, ...(target.startsWith('-') ? ['--'] : []), target);
+  return [shell('kubectl', 'delete', ...flags, ...(target.startsWith('-') ? ['--'] : []), target)];
 }
 
 /** What tells a key from the others. */

@@ -20,7 +20,10 @@ function keySteps(keys: readonly StaticKey[], context: string | undefined): Remo
   const secrets = keys.map(({ heldBy }) => heldBy.object).filter(({ kind }) => kind === 'Secret');
   return [
     { does: REVOKE, commands: keys.flatMap(({ revoke }) => revoke) },
-    { does: 'Delete the Secrets that held them.', commands: secrets.map((secret) => deleteCommand(secret, context)) },
+    {
+      does: 'Delete the Secrets that held them.',
+      commands: secrets.flatMap((secret) => deleteCommand(secret, context)),
+    },
   ];
 }
 
@@ -46,7 +49,10 @@ function retirementOf(manifests: readonly Manifest[], unread: readonly string[],
   const keys = staticKeysIn(manifests);
   const removals = Object.entries(TIERS).map(([tier, does]) => {
     const own = old.filter(({ manifest, age }) => age.tier === tier && !age.isOwned && going.has(manifest));
-    return { does, commands: refsOf(own.map(({ manifest }) => manifest)).map((ref) => deleteCommand(ref, context)) };
+    return {
+      does,
+      commands: refsOf(own.map(({ manifest }) => manifest)).flatMap((ref) => deleteCommand(ref, context)),
+    };
   });
   return {
     leftovers: old.map(({ manifest, age, users }) => ({

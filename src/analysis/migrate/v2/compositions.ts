@@ -1,6 +1,6 @@
 import { type KubeObject, stringAt, valueAt, versionOf } from '../../../base/manifest/object';
 import type { SchemaRegistry } from '../../schema/registry';
-import { mapAt } from '../files/draft';
+import { mapAt, take } from '../files/draft';
 import { draftFrom, Revision } from '../files/revision';
 import type { Tree } from '../files/tree';
 import { COMPOSITION } from '../kinds';
@@ -71,7 +71,7 @@ export function convertCompositions(
     revision.edit(manifest, 'moves to v1beta1').apiVersion = 'apiextensions.crossplane.io/v1beta1';
   }
   for (const manifest of tree.all(COMPOSITION).filter(({ object }) => hasDefaultStore(object))) {
-    delete mapAt(revision.edit(manifest, `loses ${STORE_REF}, which held only the default`), 'spec')[STORE_REF];
+    take(mapAt(revision.edit(manifest, `loses ${STORE_REF}, which held only the default`), 'spec'), STORE_REF);
   }
   const found = old.filter(({ object }) => isResourcesMode(object)).length;
   return { revision, count: { found, converted, trials: equivalence.trials } };

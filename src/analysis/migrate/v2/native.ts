@@ -7,6 +7,7 @@ import {
   RESOURCE_ROUTES,
   type Routes,
 } from '../../render/functions/patch-and-transform/patches';
+import { without } from '../files/draft';
 import { recordsAt } from '../kinds';
 import { mergePolicyOf, typeOfPatch } from './patches';
 
@@ -50,12 +51,7 @@ export function nativeComposer({
     .map((patch) => compile(patch, ENVIRONMENT_ROUTES))
     .filter(({ to }) => to === 'environment');
   const templates = recordsAt(spec, 'resources').map((resource) => {
-    const {
-      name: _name,
-      namespace: _namespace,
-      generateName: _prefix,
-      ...metadata
-    } = recordAt(resource, 'base', 'metadata');
+    const metadata = without(recordAt(resource, 'base', 'metadata'), 'name', 'namespace', 'generateName');
     const patches = recordsAt(resource, 'patches')
       .flatMap((patch) => (patch.type === 'PatchSet' ? (sets.get(patch.patchSetName) ?? []) : [patch]))
       .map((patch) => compile(patch, RESOURCE_ROUTES))

@@ -199,7 +199,7 @@ export class PipelineConversion {
     if (Array.isArray(value)) for (const item of value) this.dropUnknown(item, schema?.items);
     if (!isRecord(value) || !schema?.properties || schema['x-kubernetes-preserve-unknown-fields']) return;
     for (const [key, member] of Object.entries(value)) {
-      if (member === null && !['result', 'fallbackValue'].includes(key)) delete value[key];
+      if (member === null && !['result', 'fallbackValue'].includes(key)) take(value, key);
       else if (Object.hasOwn(schema.properties, key)) this.dropUnknown(member, schema.properties[key]);
       else
         this.dropIdle(

@@ -42,7 +42,7 @@ export function asJson(migration: Outcome): object {
   const { steps, compositions, upgradePath, findings, complete, out, app } = migration;
   return {
     complete,
-    steps: steps.map(({ tree: _tree, ...step }) => ({ ...step, folder: posix.join(out, step.folder) })),
+    steps: steps.map((step) => ({ ...step, tree: undefined, folder: posix.join(out, step.folder) })),
     compositions,
     upgradePath,
     typescript: app,

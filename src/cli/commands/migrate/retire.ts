@@ -61,6 +61,8 @@ function printRetirement({ leftovers, keys, order, unread }: Retirement): void {
     'Not read',
     unread.map((each) => [each]),
   );
+  if (unread.length > 0)
+    console.log(colors.red('What was not read may still need what is listed. Mend that before you remove anything.'));
   if (order.length > 0)
     console.log('Take each object out of Git first, or it is synced back. Migrate what you want to keep.');
   console.log(
