@@ -181,7 +181,9 @@ test('each step of the hand-over is accepted, and no cloud resource is made or d
 });
 
 test('a block that was a list of one item is accepted in its new shape', async () => {
-  const from = objectsOf(await migrated([xrd(STORE_FIELDS), composition(storeResources()), CLAIM], { namespaced: true }));
+  const from = objectsOf(
+    await migrated([xrd(STORE_FIELDS), composition(storeResources()), CLAIM], { namespaced: true }),
+  );
   const xr = await rig.api.get(from.find(({ kind }) => kind === CLAIM.kind));
   for (const object of from) await rig.api.apply(object, { dryRun: true });
   const { versioning } = render({ xr, from }).resources as any;

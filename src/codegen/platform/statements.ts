@@ -75,8 +75,7 @@ export class Statements {
     );
     const { name, namespace, labels, annotations, ...more } = object.metadata ?? {};
     const isPlain = !compact({ ...machinery, ...more });
-    const isAtHome =
-      xrdScope(api.xrd.object) === 'Namespaced' ? chart.startsWith('tenant') : !namespace;
+    const isAtHome = xrdScope(api.xrd.object) === 'Namespaced' ? chart.startsWith('tenant') : !namespace;
     if (isPlain && isAtHome)
       return call(`${names.variable}.claim`, code(chart), name, own, compact({ labels, annotations }));
     const typed = satisfying(own, names.type);

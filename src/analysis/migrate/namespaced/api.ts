@@ -86,8 +86,7 @@ export function namespacedXr(manifest: Manifest, xrd: KubeObject, namespace: str
   const draft = Object.assign(heirOf(manifest), successorType(manifest.object, xrd));
   const spec = mapAt(draft, 'spec');
   mapAt(draft, 'metadata').namespace = namespace;
-  for (const key of ['resourceRef', 'resourceRefs', 'compositeDeletePolicy', 'compositionRevisionRef'])
-    take(spec, key);
+  for (const key of ['resourceRef', 'resourceRefs', 'compositeDeletePolicy', 'compositionRevisionRef']) take(spec, key);
   delete recordAt(spec, 'writeConnectionSecretToRef').namespace;
   const crossplane: JsonRecord = {
     compositionRef: take(spec, 'compositionRef') ?? (chosen && { name: chosen }),
