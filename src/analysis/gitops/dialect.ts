@@ -6,7 +6,6 @@ export interface DeclaredSource {
   readonly field: FieldPath;
   /** In the form of an Application's source. */
   readonly spec: unknown;
-  readonly origin?: KubeObject;
   /** The objects of a source that carries its own files. */
   readonly inline?: readonly Manifest[];
   readonly runsTemplates?: (folder?: string) => boolean;

@@ -1,4 +1,3 @@
-import type { KubeObject } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
 
 /** Crossplane's own chart, the one Helm source whose effect is known. */
@@ -37,8 +36,6 @@ export interface Source {
   readonly runsTemplates?: boolean;
   /** All that decides what it gives, in the form of an Application's source. */
   readonly spec: unknown;
-  /** The Flux source that a Component takes it from. */
-  readonly origin?: KubeObject;
 }
 
 /** What syncs a set of objects to one cluster: an Argo CD Application, or a Component of component-operator. */

@@ -105,9 +105,9 @@ function readFolder(
 }
 
 export function resolveSource(given: DeclaredSource, checkout: Checkout | undefined, folders: Folders): ResolvedSource {
-  const { field, spec, origin, inline, runsTemplates } = given;
+  const { field, spec, inline, runsTemplates } = given;
   const path = pathOf(spec);
-  const declared = { field, spec, origin, repository: stringAt(spec, 'repoURL') ?? '', path, files: [], strays: [] };
+  const declared = { field, spec, repository: stringAt(spec, 'repoURL') ?? '', path, files: [], strays: [] };
   if (inline) {
     const files = inline.flatMap(({ file }) => file ?? []);
     return { source: { ...declared, state: 'read', files, runsTemplates: runsTemplates?.() }, inSight: true, inline };

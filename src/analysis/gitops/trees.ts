@@ -1,4 +1,4 @@
-import { isComponent } from '../../base/manifest/component-operator';
+import { isComponent, ROOT_OF } from '../../base/manifest/component-operator';
 import { identityOf, stringAt } from '../../base/manifest/object';
 import type { Manifest, ReadResult } from '../../base/manifest/read';
 import { groupBy } from './collections';
@@ -50,7 +50,9 @@ function clusterNames(units: readonly Unit[]): (string | undefined)[] {
   const root = roots.find(({ children }) => children.length > 0) ?? (roots.length === 1 ? roots[0] : undefined);
   const path = root?.sources.find((source) => source.path !== undefined)?.path ?? '';
   const folders = segmentsOf(path).filter((segment) => !FOLDER_OF_APPLICATIONS.test(segment));
-  return [folders.at(-1) ?? root?.name, folders.join('/') || root?.name];
+  // A Blueprint's paths start inside the cluster's folder.
+  const stated = root?.manifest.object.metadata?.labels?.[ROOT_OF];
+  return [stated ?? folders.at(-1) ?? root?.name, folders.join('/') || root?.name];
 }
 
 function areSeparateClusters(groups: readonly (readonly Unit[])[]): boolean {

@@ -78,7 +78,7 @@ export class Install {
     readonly cluster: string,
   ) {
     this.folder = join(rig.repo, 'dist', cluster);
-    this.root = objectsIn(join(this.folder, 'bootstrap')).find(isApplication)!;
+    this.root = objectsIn(this.folder).find(({ spec }) => spec?.source?.path === `dist/${cluster}/apps`)!;
     this.charts = readCharts(rig, cluster);
   }
 

@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
+import { load } from 'js-yaml';
 import { Api, ignoring, type Target } from './api';
+import { bridge } from './bridge';
 import { installCrds } from './crds';
 import { sharedPath } from './shared';
 import { waitFor, type WaitOptions } from './wait';
@@ -58,6 +60,7 @@ export class Rig {
   /** What a child process needs to reach this cluster, and no other. */
   readonly env: Record<string, string>;
   private readonly folder: string;
+  private readonly bridges: (() => void)[] = [];
   private keepLogs = false;
 
   constructor(
@@ -97,6 +100,17 @@ export class Rig {
     return (await git('rev-parse', 'HEAD')).trim();
   }
 
+  /** Lets Argo CD, which has a network namespace of its own, reach another rig, and registers that as a cluster. */
+  async addCluster(name: string, other: Rig) {
+    const { clusters, users } = load(readFileSync(other.kubeconfig, 'utf8')) as any;
+    const { server, 'certificate-authority-data': caData } = clusters[0].cluster;
+    if (other !== this) this.bridges.push(await bridge(this.folder, Number(new URL(server).port)));
+    const labels = { 'argocd.argoproj.io/secret-type': 'cluster' };
+    const config = JSON.stringify({ bearerToken: users[0].user.token, tlsClientConfig: { caData } });
+    const metadata = { name, namespace: 'argocd', labels };
+    await this.api.apply({ apiVersion: 'v1', kind: 'Secret', metadata, stringData: { name, server, config } });
+  }
+
   applications() {
     return this.api.list(APPLICATION);
   }
@@ -118,6 +132,7 @@ export class Rig {
   }
 
   async stop() {
+    for (const close of this.bridges) close();
     this.api.close();
     await run(sharedPath('rig/down'), [], { RIG_HOME, RIG_NAME: this.name });
     if (!this.keepLogs) rmSync(this.folder, { recursive: true, force: true });

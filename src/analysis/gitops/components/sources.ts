@@ -49,13 +49,12 @@ export class ComponentSources {
       return {
         field: FIELD,
         spec: { ...spec, directory: EVERY_MANIFEST },
-        origin: repository,
         heedsMarkers: true,
         runsTemplates,
       };
     }
     const chart = named('HelmChart', 'fluxHelmChart');
-    if (chart) return { field: FIELD, spec: this.helmSource(chart, object), origin: chart.object };
+    if (chart) return { field: FIELD, spec: this.helmSource(chart, object) };
     const blueprint = named('Blueprint', 'blueprint');
     return (blueprint && this.inlineSource(blueprint, path)) ?? { field: FIELD, spec: { unseen: object.spec } };
   }

@@ -73,18 +73,13 @@ export function deliveryJudge(sites: readonly Site[]): (subject: Subject) => voi
     [...deployments.before, ...deployments.after].flatMap((each) => each.units),
   );
   const bySpec = groupBy(units, ({ manifest }) => manifest.object.spec);
-  // A Component's chart version or branch is written in its Flux source, and so changes while the Component does not.
-  const byOrigin = groupBy(
-    units.filter(({ sources }) => sources[0]?.origin),
-    ({ sources }) => sources[0]?.origin?.spec,
-  );
   return (subject) => {
     const { before, after } = subject;
     if (!before || !after || before === after) return;
     if (GENERATORS.some((kinds) => kinds.test(groupKindOf(before))) && contentOf(before) !== contentOf(after)) {
       subject.doubt = { reason: 'It brings other objects, which are not in sight, and it changes.' };
     }
-    const [from, to] = [before, after].map(({ spec }) => (bySpec.get(spec) ?? byOrigin.get(spec))?.[0]);
+    const [from, to] = [before, after].map(({ spec }) => bySpec.get(spec)?.[0]);
     if (from && to) judgeUnit(subject, from, to);
   };
 }
