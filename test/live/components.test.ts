@@ -11,7 +11,7 @@ import { synthExample } from '../support/examples';
 import { readFiles, tempFolder, writeFiles } from '../support/files';
 import { runOracle } from './oracle/oracle';
 import { KINDS, type StandIn, startStandIn } from './stand-in';
-import { isTrue, type Live, type Rig, rigTool, startRig } from './support/rig';
+import { isTrue, type Live, type Rig, rigTool, sharedPath, startRig } from './support/rig';
 
 const COMPONENT = { apiVersion: 'core.cs.sap.com/v1alpha1', kind: 'Component' };
 const PREFIX = 'component-operator.cs.sap.com/';
@@ -19,8 +19,12 @@ const PREFIX = 'component-operator.cs.sap.com/';
 let rig: Rig;
 let standIn: StandIn;
 beforeAll(async () => {
-  rig = await startRig({ crds: ['component-operator', 'source-controller', 'argo-cd'] });
-  for (const name of ['flux-system', 'argocd']) await rig.api.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+  rig = await startRig({ crds: ['component-operator', 'source-controller'] });
+  await rig.installCrds(
+    ...objectsIn(sharedPath('crds/argo-cd@v3.4.3')).filter(({ spec }) => spec.names.kind !== 'ApplicationSet'),
+  );
+  for (const name of ['flux-system', 'argocd'])
+    await rig.api.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
   standIn = await startStandIn(rig.api, { installed: true });
 });
 afterAll(async () => {
@@ -42,7 +46,12 @@ async function operate(component: Live, objects: Live[]) {
       await rig.waitFor(`${object.kind} to be ${type}`, async () => isTrue(await rig.api.get(object), type), standIn);
     }
   }
-  const policies = { adoptionPolicy: 'IfUnowned', deletePolicy: 'Orphan', reconcilePolicy: 'Once', updatePolicy: 'SsaOverride' };
+  const policies = {
+    adoptionPolicy: 'IfUnowned',
+    deletePolicy: 'Orphan',
+    reconcilePolicy: 'Once',
+    updatePolicy: 'SsaOverride',
+  };
   const inventory = objects.map((object) => ({
     ...{ group: groupOf(object), version: object.apiVersion.split('/').at(-1), kind: object.kind },
     ...{ name: object.metadata.name, namespace: object.metadata.namespace, phase: 'Ready' },
@@ -57,19 +66,31 @@ test('the example for kind is accepted, installs, shows in status and is torn do
   const folder = join(result.outdir, 'kind-flux');
   const options = { kubeconfig: rig.kubeconfig, dist: result.outdir, cluster: 'kind-flux', timeoutSeconds: 60 };
   const operateOn = async (part: string, from = part) => {
-    const component = await rig.api.get({ ...COMPONENT, namespace: 'flux-system', name: `demo.kind-flux${part && `.${part}`}` });
+    const component = await rig.api.get({
+      ...COMPONENT,
+      namespace: 'flux-system',
+      name: `demo.kind-flux${part && `.${part}`}`,
+    });
     await operate(component, component.spec.sourceRef.fluxHelmChart ? [] : objectsIn(join(folder, from)));
   };
   await rig.kubectl('apply', '--server-side', '--validate=strict', `-f=${folder}/bootstrap/`);
   await operateOn('', 'apps');
   for (const part of ['core', 'crossplane']) await operateOn(part);
 
-  expect(await status(options)).toMatchObject({ ready: false, blocker: { object: { name: 'demo.kind-flux.providers' } } });
+  expect(await status(options)).toMatchObject({
+    ready: false,
+    blocker: { object: { name: 'demo.kind-flux.providers' } },
+  });
   const parts = ['providers', 'provider-configs', 'compositions', 'resources'];
   for (const part of parts) await operateOn(part);
   const { charts, ...rest } = await status(options);
   expect(charts.map(({ name }) => name)).toEqual(['core', 'crossplane', ...parts]);
-  expect(rest).toMatchObject({ ready: true, findings: [], undeclared: [], resources: [{ object: { kind: 'Robot' }, ready: true }] });
+  expect(rest).toMatchObject({
+    ready: true,
+    findings: [],
+    undeclared: [],
+    resources: [{ object: { kind: 'Robot' }, ready: true }],
+  });
 
   // Those of the other two targets too.
   for (const object of objects) await rig.api.apply(object as Live, { dryRun: true });
@@ -79,7 +100,10 @@ test('the example for kind is accepted, installs, shows in status and is torn do
   expect(done).toMatchObject({ executed: true, findings: [], destroyed: [{ object: { kind: 'Robot' } }] });
   expect(done.steps[0]).toMatchObject({ action: 'pause', objects: { length: 7 } });
   expect([...standIn.cloud.resources.keys()]).toEqual([]);
-  const sources = ['GitRepository', 'HelmChart', 'HelmRepository'].map((kind) => ({ apiVersion: 'source.toolkit.fluxcd.io/v1', kind }));
+  const sources = ['GitRepository', 'HelmChart', 'HelmRepository'].map((kind) => ({
+    apiVersion: 'source.toolkit.fluxcd.io/v1',
+    kind,
+  }));
   for (const kind of [COMPONENT, KINDS.provider, ...sources]) expect(await rig.api.list(kind)).toEqual([]);
 });
 

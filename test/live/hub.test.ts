@@ -48,7 +48,13 @@ test('one Argo CD installs two API servers, each in order, and a broken cluster 
   gke.standIn.faults.unhealthyPackage = ({ kind }) => kind === 'Provider';
 
   const bootstrap = join(hub.repo, 'dist/_hub/bootstrap');
-  await hub.kubectl('-n=argocd', 'patch', 'cm/argocd-cm', '--type=merge', `--patch-file=${bootstrap}/argocd-cm.patch.yaml`);
+  await hub.kubectl(
+    '-n=argocd',
+    'patch',
+    'cm/argocd-cm',
+    '--type=merge',
+    `--patch-file=${bootstrap}/argocd-cm.patch.yaml`,
+  );
   const files = ['appproject', 'application'].map((kind) => `-f=${bootstrap}/${kind}_argocd_acme.hub--root.yaml`);
   await hub.kubectl('apply', '--server-side', ...files);
 

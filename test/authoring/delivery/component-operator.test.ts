@@ -32,7 +32,10 @@ describe('a cluster under component-operator', () => {
 
   test('providers and XRDs have their types declared', () => {
     expect(component('providers').additionalManagedTypes).toEqual(
-      ['aws.m.upbound.io', '*.aws.m.upbound.io', 'aws.upbound.io', '*.aws.upbound.io'].map((group) => ({ group, kind: '*' })),
+      ['aws.m.upbound.io', '*.aws.m.upbound.io', 'aws.upbound.io', '*.aws.upbound.io'].map((group) => ({
+        group,
+        kind: '*',
+      })),
     );
     expect(component('compositions').additionalManagedTypes).toEqual([{ group: 'platform.acme.io', kind: 'IamRole' }]);
   });
@@ -69,7 +72,10 @@ test('a provider that we do not pin is declared by its name', () => {
 
 test.each([
   [{}, { url: 'https://github.com/acme/platform.git', ref: { branch: 'main' }, sparseCheckout: ['dist/east'] }],
-  [{ repoUrl: 'git@github.com:acme/p.git', repoSecret: 'key' }, { url: 'ssh://git@github.com/acme/p.git', secretRef: { name: 'key' } }],
+  [
+    { repoUrl: 'git@github.com:acme/p.git', repoSecret: 'key' },
+    { url: 'ssh://git@github.com/acme/p.git', secretRef: { name: 'key' } },
+  ],
   [{ revision: 'refs/tags/v1' }, { ref: { name: 'refs/tags/v1' } }],
   [{ revision: 'a'.repeat(40) }, { ref: { commit: 'a'.repeat(40) } }],
 ])('the GitRepository for %j', (east, spec) => {
@@ -104,7 +110,8 @@ test('a team’s own repository is refused, since nothing could confine it', () 
 });
 
 describe.each([false, true])('check and plan, with blueprint: %s', (blueprint) => {
-  const output = (changes = {}) => synth(build({ ...changes, platform: { blueprint, ...changes['platform'] } }).platform);
+  const output = (changes = {}) =>
+    synth(build({ ...changes, platform: { blueprint, ...changes['platform'] } }).platform);
   const planOf = (before: object, after: object) => plan({ base: output(before).outdir, head: output(after).outdir });
   const actions = ({ changes }) => changes.map(({ cluster, action, object }) => `${cluster} ${action} ${object.kind}`);
 

@@ -34,7 +34,13 @@ test('charts go to their cluster by its name, and their projects allow no other'
 test('no name collides, whatever the clusters and environments are called', () => {
   const platform = newPlatform({ delivery: 'argocd-hub' });
   const long = 'a'.repeat(60);
-  for (const [name, environment] of [['dev', 'dev'], ['env', 'core'], ['hub', 'root'], [`${long}-1`, `${long}-1`], [`${long}-2`, `${long}-2`]]) {
+  for (const [name, environment] of [
+    ['dev', 'dev'],
+    ['env', 'core'],
+    ['hub', 'root'],
+    [`${long}-1`, `${long}-1`],
+    [`${long}-2`, `${long}-2`],
+  ]) {
     eks({ environment, oidcIssuer: issuerOf(name.replaceAll('-', '')) }, platform, name);
   }
   const names = applicationsIn(synth(platform).outdir).map(({ metadata }) => metadata.name);

@@ -53,14 +53,29 @@ const synced = (objects: object[], spec = {}, more = {}) => ({
   'x/objects.yaml': objects,
   ...more,
 });
-const inline = (object: object, more = {}) => [component('x', INLINE), blueprint({ 'a.yaml': JSON.stringify(object), ...more })];
+const inline = (object: object, more = {}) => [
+  component('x', INLINE),
+  blueprint({ 'a.yaml': JSON.stringify(object), ...more }),
+];
 const CONFIG = 'templateSuffix: .tpl\n';
 
 test.each<[string, Input, string[]]>([
   ['a provider with no types', synced([provider('provider-aws-s3')]), ['undeclared-types']],
-  ['a provider without its legacy groups', synced([provider('provider-aws-s3')], types('*.aws.m.upbound.io')), ['undeclared-types']],
-  ['a family under wildcards alone', synced([provider('provider-family-aws')], types('*.aws.m.upbound.io', '*.aws.upbound.io')), ['undeclared-types']],
-  ['a provider with its types', synced([provider('provider-aws-s3')], types('*.aws.m.upbound.io', 's3.aws.upbound.io')), []],
+  [
+    'a provider without its legacy groups',
+    synced([provider('provider-aws-s3')], types('*.aws.m.upbound.io')),
+    ['undeclared-types'],
+  ],
+  [
+    'a family under wildcards alone',
+    synced([provider('provider-family-aws')], types('*.aws.m.upbound.io', '*.aws.upbound.io')),
+    ['undeclared-types'],
+  ],
+  [
+    'a provider with its types',
+    synced([provider('provider-aws-s3')], types('*.aws.m.upbound.io', 's3.aws.upbound.io')),
+    [],
+  ],
   ['a provider under a wider wildcard', synced([provider('provider-dummy')], types('*.upbound.io')), []],
   ['an unknown provider with no types', synced([provider('provider-x')]), ['undeclared-types']],
   ['an unknown provider with some', synced([provider('provider-x')], types('x.io')), []],
@@ -76,8 +91,16 @@ test.each<[string, Input, string[]]>([
   ['a Blueprint that etcd cannot store', [blueprint({ 'a.txt': 'a'.repeat(1_600_000) })], ['blueprint-too-large']],
   ['data under the default policy', synced([bucket()], { deletePolicy: undefined }), ['deletes-data']],
   ['data that its Component orphans', synced([bucket()]), []],
-  ['data that is deleted all the same', synced([annotated(bucket(), 'delete-policy', 'orphan-on-apply')]), ['deletes-data']],
-  ['data that orphans itself', synced([annotated(bucket(), 'delete-policy', 'orphan')], { deletePolicy: 'Delete' }), []],
+  [
+    'data that is deleted all the same',
+    synced([annotated(bucket(), 'delete-policy', 'orphan-on-apply')]),
+    ['deletes-data'],
+  ],
+  [
+    'data that orphans itself',
+    synced([annotated(bucket(), 'delete-policy', 'orphan')], { deletePolicy: 'Delete' }),
+    [],
+  ],
   ['a cycle', [component('a', {}, 'b'), component('b', {}, 'a')], ['broken-dependency', 'broken-dependency']],
   ['a chain', [component('a', {}, 'b'), component('b')], []],
 ])('%s', (_, input, rules) => {
@@ -87,7 +110,9 @@ test.each<[string, Input, string[]]>([
 test('a dependency that is not there is reported only in a complete tree', () => {
   const input = [component('a', {}, 'b')];
 
-  expect(findingsOf(COMPONENT_RULES, input, { complete: true })).toMatchObject([{ message: 'No Component here has this name.' }]);
+  expect(findingsOf(COMPONENT_RULES, input, { complete: true })).toMatchObject([
+    { message: 'No Component here has this name.' },
+  ]);
   expect(findingsOf(COMPONENT_RULES, input, { complete: false })).toEqual([]);
 });
 
