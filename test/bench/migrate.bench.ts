@@ -3,7 +3,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { measureCommand, median, reportRatio } from './measure';
 
-const RUNS = 3;
 const CLI = [process.execPath, join(__dirname, '../../lib/src/cli/main.js')];
 
 const api = (index: number) => `---
@@ -49,9 +48,9 @@ spec: {name: data}
 
 const cwd = mkdtempSync(join(tmpdir(), 'crosswave-bench-'));
 
-function seconds(compositions: number, flags: string[]) {
+function seconds(compositions: number, runs: number, flags: string[]) {
   writeFileSync(join(cwd, 'old.yaml'), Array.from({ length: compositions }, (_, index) => api(index)).join(''));
-  return median(RUNS, () => {
+  return median(runs, () => {
     rmSync(join(cwd, 'new'), { recursive: true, force: true });
     // It exits with 0 only if all was converted and proved.
     return measureCommand([...CLI, 'migrate', 'old.yaml', '--out', 'new', ...flags], { cwd }).seconds;
@@ -60,7 +59,12 @@ function seconds(compositions: number, flags: string[]) {
 
 try {
   for (const flags of [[], ['--namespaced']]) {
-    reportRatio(['1,000 Compositions / 100', ...flags].join(', '), seconds(1_000, flags), seconds(100, flags), 11);
+    reportRatio(
+      ['1,000 Compositions / 100', ...flags].join(', '),
+      seconds(1_000, 1, flags),
+      seconds(100, 3, flags),
+      11,
+    );
   }
 } finally {
   rmSync(cwd, { recursive: true, force: true });

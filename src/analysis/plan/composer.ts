@@ -9,6 +9,7 @@ import {
   valueAt,
 } from '../../base/manifest/object';
 import { COMPOSITION } from '../check/view';
+import { groupBy } from '../gitops/collections';
 import { InvalidClaimError, PipelineError, Renderer, type RenderResult } from '../render';
 import { SelectionError, UnsupportedStepError } from '../render/errors';
 import { ObjectIndex } from '../render/object-index';
@@ -67,6 +68,11 @@ function admittingAll(xrd: KubeObject): KubeObject {
   return { ...xrd, spec: { ...recordAt(xrd, 'spec'), versions } };
 }
 
+const typeOf = (composition: KubeObject): { apiVersion: string; kind: string } => ({
+  apiVersion: stringAt(composition, 'spec', 'compositeTypeRef', 'apiVersion') ?? '',
+  kind: stringAt(composition, 'spec', 'compositeTypeRef', 'kind') ?? '',
+});
+
 export interface Composers {
   readonly before: Composer;
   readonly after: Composer;
@@ -82,6 +88,9 @@ export class Composer {
   /** Sees every object, and admits every claim. */
   private thorough?: Renderer;
   private mixed?: Composer;
+  private byXrKind?: ReadonlyMap<string, KubeObject[]>;
+  /** What a pipeline could ask for, by kind. */
+  private readable?: ReadonlyMap<string, KubeObject[]>;
   private readonly inputs = new Map<KubeObject, string>();
 
   constructor(private readonly objects: readonly KubeObject[]) {
@@ -122,13 +131,8 @@ export class Composer {
   public compositionsOf(claim: KubeObject, chosen?: string): readonly KubeObject[] {
     const xrd = this.xrdOf(claim);
     const kind = stringAt(xrd, 'spec', 'names', 'kind') ?? claim.kind;
-    const typeOf = (composition: KubeObject): { apiVersion: string; kind: string } => ({
-      apiVersion: stringAt(composition, 'spec', 'compositeTypeRef', 'apiVersion') ?? '',
-      kind: stringAt(composition, 'spec', 'compositeTypeRef', 'kind') ?? '',
-    });
-    const all = this.index
-      .ofKind(COMPOSITION)
-      .filter((each) => groupKindOf(typeOf(each)) === `${kind}.${groupOf(claim)}`);
+    this.byXrKind ??= groupBy(this.index.ofKind(COMPOSITION), (each) => groupKindOf(typeOf(each)));
+    const all = this.byXrKind.get(`${kind}.${groupOf(claim)}`) ?? [];
     if (!all[0]) return all;
     try {
       return [
@@ -148,15 +152,18 @@ export class Composer {
     const text = JSON.stringify(composition.spec ?? {}).replace(/\\"|'/g, '"');
     const steps = listAt(composition, 'spec', 'pipeline');
     const called = new Set(steps.map((step) => stringAt(step, 'functionRef', 'name')));
-    const isRead = (object: KubeObject): boolean => {
-      const [kind, name] = [groupKindOf(object), stringAt(object, 'metadata', 'name')];
-      if (kind === ENVIRONMENT_CONFIG) return /environment/i.test(text);
-      return !!name && !isPlatformObject(object) && text.includes(`"${name}"`) && text.includes(`"${object.kind}"`);
-    };
+    this.readable ??= groupBy(
+      this.objects.filter((object) => !isPlatformObject(object)),
+      ({ kind }) => kind,
+    );
+    const named = [...new Set(text.split('"'))]
+      .flatMap((word) => this.readable?.get(word) ?? [])
+      .filter(({ metadata }) => stringAt(metadata, 'name') && text.includes(`"${metadata?.name}"`));
+    const environment = /environment/i.test(text) ? this.index.ofKind(ENVIRONMENT_CONFIG) : [];
     const packages = this.index.ofKind(FUNCTION).filter(({ metadata }) => called.has(metadata?.name));
-    const read = this.objects
-      .filter(isRead)
-      .map((object) => canonical({ ...object, metadata: object.metadata?.labels }));
+    const read = [...named, ...environment].map((object) =>
+      canonical({ ...object, metadata: object.metadata?.labels }),
+    );
     const inputs = canonical([
       composition.spec,
       packages.map((each) => stringAt(each, 'spec', 'package')).sort(),

@@ -4,7 +4,7 @@ import { type Context, draftsOf } from './actions';
 import { changesOf, type OpenChange } from './changes';
 import { expand } from './claims';
 import { Cloud } from './cloud';
-import { Composer, type Composers } from './composer';
+import { Composer, type Composers, isPlatformObject } from './composer';
 import { Fates } from './fates';
 import { OtherFiles } from './files';
 import { flagAccess } from './flags/access';
@@ -50,13 +50,18 @@ function render(site: Site, residents: readonly Subject[], others: readonly Subj
   return { site, others, subjects, ...contextOf([...others, ...subjects], composers) };
 }
 
+/** What tells which account a resource is in: configs and the like. */
+function surroundingsOf({ clouds, others, subjects }: Rendered): Subject[] {
+  return [...others, ...subjects].filter(
+    (each) =>
+      !each.owner && !each.composed && !isPlatformObject(objectOf(each)) && !clouds.before.isManaged(objectOf(each)),
+  );
+}
+
 /** What the change does to one claim that nobody wrote. */
-function tryClaim(claim: Subject, { composers, clouds, others, subjects }: Rendered): Draft[] {
+function tryClaim(claim: Subject, composers: Composers, surroundings: readonly Subject[]): Draft[] {
   expand(claim, composers);
   const own = withComposed([claim]);
-  const surroundings = [...others, ...subjects].filter(
-    (each) => !each.owner && !each.composed && !clouds.before.isManaged(objectOf(each)),
-  );
   const context = contextOf([...surroundings, ...own], composers);
   flagLifecycles(own, context.clouds);
   flagAccess(own);
@@ -99,7 +104,9 @@ export class Planner {
       return { each, drafts };
     });
     for (const { each, drafts } of drafted) {
-      const trial = (claim: Subject): Draft[] => tryClaim(claim, each);
+      let surroundings: Subject[] | undefined;
+      const trial = (claim: Subject): Draft[] =>
+        tryClaim(claim, each.composers, (surroundings ??= surroundingsOf(each)));
       const guessed = each.subjects.flatMap((subject) => [...hypotheses.about(subject, each, trial)]);
       this.record(each, [...drafts, ...guessed]);
     }
