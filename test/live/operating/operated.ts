@@ -73,8 +73,11 @@ export class Operated {
   /** Ends every fault, and waits until nothing is left of them. */
   async recover() {
     this.endFaults();
+    let looks = 0;
     await this.install.waitFor('a status with no finding', async () => {
       const { ready, findings } = await this.status();
+      // Argo CD would take minutes to look again by itself.
+      if (findings.some(({ rule }) => rule === 'status/chart-not-ready') && ++looks % 10 === 1) await this.install.rig.refresh();
       if (findings.length > 0) throw new Error(JSON.stringify(findings));
       return ready;
     });
