@@ -77,7 +77,8 @@ export class Operated {
     await this.install.waitFor('a status with no finding', async () => {
       const { ready, findings } = await this.status();
       // Argo CD would take minutes to look again by itself.
-      if (findings.some(({ rule }) => rule === 'status/chart-not-ready') && ++looks % 10 === 1) await this.install.rig.refresh();
+      if (findings.some(({ rule }) => rule === 'status/chart-not-ready') && ++looks % 10 === 1)
+        await this.install.rig.refresh();
       if (findings.length > 0) throw new Error(JSON.stringify(findings));
       return ready;
     });

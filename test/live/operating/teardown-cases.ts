@@ -64,7 +64,7 @@ export function teardownOnAws(eks: Operated) {
     ]);
 
     expect([...shown.stdout.matchAll(/\d+\. (?:Delete )?([\w. -]+?)(?::| of)/g)].map(([, name]) => name)).toEqual([
-      ...['Stop the self-healing', 'claims', 'managed resources', 'monitoring', 'tenant.canary'],
+      ...['Stop the self-healing', 'claims', 'managed resources', 'tenant.canary', 'monitoring'],
       ...['compositions', 'provider-configs', 'providers', 'core', 'delivery'],
     ]);
     expect(shown.stdout).toMatch(
