@@ -1,58 +1,55 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { ApiObject, App, Chart, YamlOutputType } from 'cdk8s';
-import { CORE_SCHEMA, load } from 'js-yaml';
-import { EksCluster, IamRoleApi, Platform, Tenant } from '../../src';
-import { cpuSeconds } from './measure';
+import { EksCluster, IamRoleApi, Platform, StaticSiteApi, Tenant } from 'crosswave';
 
 export const clusterName = (index: number) => `eks-${String(index).padStart(4, '0')}`;
 
-/** The pilot's EKS cluster many times, each with an account of its own. `claims` names those of one cluster. */
-export function createFleet(clusters: number, claims: (cluster: string) => string[] = () => ['smoke']) {
-  const platform = new Platform({ name: 'acme', repoUrl: 'https://github.com/acme/platform.git' });
+/** All that tells one cluster from the next. */
+export const factsOf = (index: number) => ({
+  name: clusterName(index),
+  accountId: String(111_100_000_000 + index),
+  issuerId: `ABCDEF${String(index).padStart(26, '0')}`,
+});
+
+function createClusters(count: number) {
+  const platform = new Platform({ name: 'acme', repoUrl: 'https://github.com/acme/platform.git', milestone: 'in-use' });
   const roles = new IamRoleApi(platform, 'iam-role', {
     group: 'platform.acme.io',
     access: {
       'read-artifacts': { aws: [{ actions: ['s3:GetObject'], resources: ['arn:aws:s3:::acme-artifacts/*'] }] },
     },
   });
-  for (let index = 0; index < clusters; index++) {
-    const cluster = new EksCluster(platform, clusterName(index), {
-      environment: 'dev',
-      accountId: String(1e11 + index),
-      region: 'eu-central-1',
-      oidcIssuer: `https://oidc.eks.eu-central-1.amazonaws.com/id/${String(index).padStart(32, '0')}`,
-    });
+  const clusters = Array.from({ length: count }, (_, index) => {
+    const { name, accountId, issuerId } = factsOf(index);
+    const oidcIssuer = `https://oidc.eks.eu-central-1.amazonaws.com/id/${issuerId}`;
+    const cluster = new EksCluster(platform, name, { environment: 'dev', accountId, region: 'eu-central-1', oidcIssuer });
     cluster.offer(roles);
-    const canary = new Tenant(cluster, 'canary', { synthetic: true });
-    for (const name of claims(clusterName(index))) {
-      roles.claim(canary, name, { serviceAccountName: name, access: ['read-artifacts'] });
+    return cluster;
+  });
+  const claimRole = (tenant: Tenant, name: string) =>
+    roles.claim(tenant, name, { serviceAccountName: name, access: ['read-artifacts'] });
+  return { platform, clusters, claimRole };
+}
+
+/** Each cluster offers both of the catalog's APIs to three tenants, and each tenant claims both. */
+export function createFleet(count: number) {
+  const { platform, clusters, claimRole } = createClusters(count);
+  const sites = new StaticSiteApi(platform, 'static-site', { group: 'platform.acme.io' });
+  for (const cluster of clusters) {
+    cluster.offer(sites);
+    for (const name of ['payments', 'search', 'web']) {
+      const tenant = new Tenant(cluster, name, { groups: [`${name}-developers`] });
+      claimRole(tenant, 'app');
+      sites.claim(tenant, 'docs', { bucketName: 'docs', region: 'eu-central-1' });
     }
   }
   return platform;
 }
 
-function objectsIn(folder: string) {
-  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((file) => /[\\/][a-z]+_[^\\/]+\.yaml$/.test(file))
-    .map((file) => load(readFileSync(join(folder, file), 'utf8'), { schema: CORE_SCHEMA }) as any);
-}
-
-/**
- * CPU seconds that stock cdk8s takes to write the objects in `dist` to `out`, a file each. Reading them is not counted.
- * Each cluster gets an App with one chart, which spares cdk8s its pass over the whole fleet for every chart.
- */
-export function stockCdk8s(dist: string, out: string) {
-  let [seconds, objects] = [0, 0];
-  for (const cluster of readdirSync(dist)) {
-    const all = objectsIn(join(dist, cluster));
-    objects += all.length;
-    seconds += cpuSeconds(() => {
-      const app = new App({ outdir: join(out, cluster), yamlOutputType: YamlOutputType.FILE_PER_RESOURCE });
-      const chart = new Chart(app, cluster);
-      all.forEach((object, index) => new ApiObject(chart, `object-${index}`, object));
-      app.synth();
-    });
+/** The pilot's EKS cluster many times, each with these claims. */
+export function createPilots(count: number, claims = ['smoke']) {
+  const { platform, clusters, claimRole } = createClusters(count);
+  for (const cluster of clusters) {
+    const canary = new Tenant(cluster, 'canary', { synthetic: true });
+    for (const name of claims) claimRole(canary, name);
   }
-  return { seconds, objects };
+  return platform;
 }

@@ -8,24 +8,35 @@ export function cpuSeconds(work: () => unknown) {
   return (user + system) / 1e6;
 }
 
-/** CPU seconds and peak memory of a command, from GNU time. */
+/** GNU time knows the peak memory. It rounds to a fifth of Node's start-up, so the seconds are from bash's `time`. */
+const TIMED = 'TIMEFORMAT="%3U %3S"; time /usr/bin/time --format %M "$@"';
+
+/** CPU seconds, of all its threads and children, and peak memory of a command. */
 export function measureCommand(command: string[], options: { cwd?: string; input?: string } = {}) {
-  const { status, stderr, error } = spawnSync('/usr/bin/time', ['--format', '%U %S %M', ...command], {
+  const { status, stdout, stderr, error } = spawnSync('bash', ['-c', TIMED, 'bash', ...command], {
     ...options,
     encoding: 'utf8',
-    stdio: ['pipe', 'ignore', 'pipe'],
+    maxBuffer: Infinity,
   });
-  if (status !== 0) throw error ?? new Error(`${command.join(' ')} failed:\n${stderr}`);
-  const [user, system, kilobytes] = stderr.trim().split('\n').at(-1)!.split(' ').map(Number);
-  return { seconds: user + system, megabytes: kilobytes / 1024 };
+  if (status !== 0) throw error ?? new Error(`${command.join(' ')} failed:\n${stdout}${stderr}`);
+  const [kilobytes, user, system] = stderr.trim().split(/\s/).slice(-3).map(Number);
+  return { seconds: user + system, megabytes: kilobytes / 1024, stdout };
 }
 
+const middleOf = (values: number[]) => values.sort((a, b) => a - b)[Math.floor(values.length / 2)];
+
 export function median(runs: number, measure: () => number) {
-  return Array.from({ length: runs }, measure).sort((a, b) => a - b)[Math.floor(runs / 2)];
+  return middleOf(Array.from({ length: runs }, measure));
+}
+
+/** The medians of two measurements that take turns, so that a busy spell of the machine slows both. */
+export function medianPair(runs: number, ours: (run: number) => number, theirs: (run: number) => number) {
+  const pairs = Array.from({ length: runs }, (_, run) => [ours(run), theirs(run)]);
+  return [middleOf(pairs.map(([first]) => first)), middleOf(pairs.map(([, second]) => second))] as const;
 }
 
 export function reportRatio(what: string, ours: number, theirs: number, target: number) {
   const ratio = ours / theirs;
   const verdict = `target ${target.toFixed(2)}: ${ratio <= target ? 'met' : 'MISSED'}`;
-  console.log(`${what}: ${ours.toFixed(2)} s / ${theirs.toFixed(2)} s = ${ratio.toFixed(2)} (${verdict})`);
+  console.log(`${what}: ${ours.toFixed(3)} s / ${theirs.toFixed(3)} s = ${ratio.toFixed(2)} (${verdict})`);
 }

@@ -2,8 +2,9 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { clusterName, createFleet, stockCdk8s } from './fleet';
+import { clusterName, createPilots } from './fleet';
 import { measureCommand, median, reportRatio } from './measure';
+import { stockCdk8s } from './peers';
 
 const CLUSTERS = 1_000;
 const RUNS = 3;
@@ -18,15 +19,16 @@ const plan = (...args: string[]) => [process.execPath, join(__dirname, '../../li
 
 try {
   const outdir = join(cwd, 'dist');
-  createFleet(CLUSTERS).synth({ outdir });
+  createPilots(CLUSTERS).synth({ outdir });
   git('init', '--quiet', '--initial-branch=main');
   git('add', 'dist');
   git('commit', '--quiet', '--message', 'Base');
   cpSync(outdir, join(cwd, 'base'), { recursive: true });
-  createFleet(1, () => ['smoke', 'second']).synth({ outdir, clusters: [CHANGED] });
+  createPilots(1, ['smoke', 'second']).synth({ outdir, clusters: [CHANGED] });
 
-  const peer = stockCdk8s(outdir, join(cwd, 'stock'));
-  console.log(`${CLUSTERS} clusters, ${peer.objects} objects. One cluster gains a claim.`);
+  const stock = stockCdk8s(outdir, join(cwd, 'objects.json'));
+  const peer = stock.measure('app-per-cluster', join(cwd, 'stock'));
+  console.log(`${CLUSTERS} clusters, ${stock.objects} objects. One cluster gains a claim.`);
   for (const [against, ...args] of [['the default branch'], ['a folder', '--base', 'base']]) {
     const [program, ...rest] = plan(...args, '--format', 'json');
     const { changes } = JSON.parse(spawnSync(program!, rest, { cwd, encoding: 'utf8' }).stdout);

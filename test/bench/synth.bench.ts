@@ -1,37 +1,63 @@
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { measureCommand } from './measure';
+import { clusterName } from './fleet';
+import { withProject } from './installed';
+import { reportRatio } from './measure';
+import { floor, helm, stockCdk8s } from './peers';
 
-const SIZES = [2, 100, 1_000];
-/** How much more a cluster may cost in the largest fleet than in the middle one. Quadratic growth would give 10. */
-const TARGET = 1.25;
+const [SMALL, MIDDLE, LARGE] = [2, 100, 1_000];
+const MOST_MEGABYTES = 1_000;
 
-const ROOT = join(__dirname, '../..');
-const scratch = mkdtempSync(join(tmpdir(), 'crosswave-bench-'));
-
-function measure(clusters: number) {
-  const [app, out] = [join(scratch, `fleet-${clusters}.js`), join(scratch, `dist-${clusters}`)];
-  writeFileSync(app, `require(${JSON.stringify(join(__dirname, 'fleet.ts'))}).createFleet(${clusters}).synth();`);
-  const cli = [process.execPath, join(ROOT, 'lib/src/cli/main.js')];
-  const cost = measureCommand([...cli, 'synth', '--app', app, '--out', out], { cwd: ROOT });
-  if (readdirSync(out).length !== clusters) throw new Error('A cluster is missing from the output.');
-  return { clusters, ...cost };
+function report<Cost extends { seconds: number; megabytes?: number }>(what: string, cost: Cost) {
+  console.log(`  ${what}: ${cost.seconds.toFixed(2)} s${cost.megabytes ? `, ${cost.megabytes.toFixed(0)} MB` : ''}`);
+  return cost;
 }
 
-try {
+function timesOfFiles(folder: string) {
+  const paths = readdirSync(folder, { recursive: true, encoding: 'utf8' });
+  return paths.map((path) => `${path} ${statSync(join(folder, path)).mtimeMs}`).join();
+}
+
+withProject((project, crosswave) => {
+  cpSync(join(__dirname, 'fleet.ts'), join(project, 'fleet.ts'));
+
+  function synth(clusters: number, ...flags: string[]) {
+    writeFileSync(join(project, 'main.ts'), `import { createFleet } from './fleet';\ncreateFleet(${clusters}).synth();`);
+    return crosswave('synth', '--app', 'main.ts', '--out', `${clusters}/dist`, ...flags);
+  }
+
+  function compare(clusters: number) {
+    const at = (name: string) => join(project, String(clusters), name);
+    const ours = synth(clusters);
+    if (readdirSync(at('dist')).length !== clusters) throw new Error('A cluster is missing from the output.');
+    const stock = stockCdk8s(at('dist'), at('objects.json'));
+    console.log(`${clusters} clusters, ${stock.objects} objects`);
+    report('crosswave synth', ours);
+    const peer = Math.min(
+      report('cdk8s, a file an object, one App', stock.measure('one-app', at('one'))).seconds,
+      report('cdk8s, a file an object, an App a cluster', stock.measure('app-per-cluster', at('many'))).seconds,
+    );
+    if (clusters <= MIDDLE) {
+      report('cdk8s with its defaults', stock.measure('defaults', at('defaults')));
+      report('Helm', helm(at('dist'), at('helm')));
+    }
+    report('the floor', { seconds: floor(at('dist'), at('floor')) });
+    return { ...ours, peer };
+  }
+
   // Fills tsx's cache, which would otherwise count against the smallest fleet.
-  measure(1);
-  const [base, ...fleets] = SIZES.map(measure);
-  for (const { clusters, seconds, megabytes } of [base!, ...fleets]) {
-    console.log(`${clusters} clusters: ${seconds.toFixed(1)} s, ${megabytes.toFixed(0)} MB`);
-  }
-  for (const unit of ['seconds', 'megabytes'] as const) {
-    const [middle, largest] = fleets.map((fleet) => (fleet[unit] - base![unit]) / (fleet.clusters - base!.clusters));
-    const verdict = `target ${TARGET}: ${largest! / middle! <= TARGET ? 'met' : 'MISSED'}`;
-    const ratio = `${largest!.toFixed(3)} / ${middle!.toFixed(3)} = ${(largest! / middle!).toFixed(2)}`;
-    console.log(`Each further cluster in ${unit}, at ${SIZES[2]} / at ${SIZES[1]}: ${ratio} (${verdict})`);
-  }
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
-}
+  synth(1);
+  const [, middle, large] = [SMALL, MIDDLE, LARGE].map(compare);
+
+  const [one, other] = [0, 1].map((index) => join(project, `${LARGE}/dist`, clusterName(index)));
+  const before = timesOfFiles(other);
+  rmSync(one, { recursive: true });
+  const single = synth(LARGE, '--cluster', clusterName(0));
+  if (timesOfFiles(other) !== before || readdirSync(one).length === 0) throw new Error('--cluster wrote other files.');
+
+  reportRatio(`${LARGE} clusters / the peer`, large.seconds, large.peer, 1 / 3);
+  const verdict = large.megabytes < MOST_MEGABYTES ? 'met' : 'MISSED';
+  console.log(`${LARGE} clusters: ${large.megabytes.toFixed(0)} MB (target ${MOST_MEGABYTES} MB: ${verdict})`);
+  reportRatio(`${LARGE} / ${MIDDLE} clusters`, large.seconds, middle.seconds, 11);
+  reportRatio(`--cluster among ${LARGE} / the peer for the fleet`, single.seconds, large.peer, 0.1);
+});
