@@ -97,6 +97,9 @@ const project = new typescript.TypeScriptProject({
       module: 'node20',
       target: 'ES2023',
       lib: ['es2023'],
+      // tsx switches source maps on, and Node then decodes that of each module as it loads.
+      inlineSourceMap: false,
+      inlineSources: false,
       skipLibCheck: true,
       noUncheckedIndexedAccess: true,
       types: ['node'],

@@ -1,6 +1,7 @@
 import { namespacesServedBy } from '../../base/crossplane/organisation';
 import { type KubeObject, recordAt, stringAt, valueAt } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
+import { Memo, oncePerObject } from '../../base/memo';
 import { flowOf, overlaps, XR } from '../flow';
 import { withoutClusterFacts } from '../flow/cluster-facts';
 import { groupBy } from '../gitops/collections';
@@ -16,6 +17,7 @@ import { ObjectIndex } from '../render/object-index';
 import { CompositionSelector } from '../render/select';
 import { sampleClaims } from '../samples';
 import type { KindDefinition } from '../schema/definition';
+import { asFilledForm, type FilledForm, Replays } from './replays';
 import { isLegacy } from './rules/composition/xr-fields';
 import { type ClusterView, COMPOSITION, XRD } from './view';
 
@@ -115,32 +117,46 @@ function run(cluster: ClusterView, composition: KubeObject, xr: KubeObject): Out
   return outcome?.failure ? { ...outcome, ...attempt(false) } : outcome;
 }
 
-/** All that a pipeline depends on, unless it looks up other objects. */
-function settingOf(cluster: ClusterView): readonly unknown[] {
+const settings = new Memo<object>();
+
+/** One object for all the clusters that agree in what a pipeline depends on, unless it looks up other objects. */
+function settingOf(cluster: ClusterView): object {
   const definers = [XRD, CRD].flatMap((kind) => cluster.all(kind).map(({ object }) => object));
-  return [cluster.outside?.schemas, ...definers, ...cluster.memo(supportIn)];
+  return settings.get([cluster.outside?.schemas, ...definers, ...cluster.memo(supportIn)], () => ({}));
 }
 
-interface Remembered {
-  readonly setting: readonly unknown[];
-  readonly outcome: Outcome | undefined;
+const forms = new Memo<KubeObject>();
+const replays = new Memo<Replays<Outcome | undefined>>();
+
+function formsIn(cluster: ClusterView): (composition: KubeObject) => FilledForm | undefined {
+  return oncePerObject((composition) => {
+    // A tape knows nothing of what a reconcile writes to the XR.
+    const filled = readsOwnResults(composition, cluster) ? undefined : asFilledForm(composition);
+    const setting = cluster.memo(settingOf);
+    return filled && { ...filled, form: forms.get([setting, JSON.stringify(filled.form)], () => filled.form) };
+  });
+}
+
+/** In a fleet, most runs differ from an earlier one only in the cluster's facts. */
+function runOrReplay(cluster: ClusterView, composition: KubeObject, xr: KubeObject): Outcome | undefined {
+  const filled = cluster.memo(formsIn)(composition);
+  if (!filled) return run(cluster, composition, xr);
+  const runForm = (): Outcome | undefined => {
+    const outcome = run(cluster, filled.form, xr);
+    if (outcome?.failure) throw outcome.failure;
+    return outcome;
+  };
+  const ofClaim = replays.get([filled.form, xr], () => new Replays());
+  return ofClaim.outcome(filled.facts, () => run(cluster, composition, xr), runForm);
 }
 
 /** By Composition and claim, which clusters share where they are equal. */
-const latest = new WeakMap<KubeObject, WeakMap<KubeObject, Remembered>>();
+const rendered = new Memo<Outcome | undefined>();
 
 /** Undefined for a claim that its XRD refuses, which the schema rules report. */
 export function renderIn(cluster: ClusterView, composition: KubeObject, xr: KubeObject): Outcome | undefined {
   if (flowOf(composition).looksUp) return run(cluster, composition, xr);
-  const setting = cluster.memo(settingOf);
-  const byClaim = latest.get(composition) ?? new WeakMap<KubeObject, Remembered>();
-  latest.set(composition, byClaim);
-  const known = byClaim.get(xr);
-  if (known?.setting.length === setting.length && known.setting.every((each, index) => each === setting[index]))
-    return known.outcome;
-  const outcome = run(cluster, composition, xr);
-  byClaim.set(xr, { setting, outcome });
-  return outcome;
+  return rendered.get([composition, cluster.memo(settingOf), xr], () => runOrReplay(cluster, composition, xr));
 }
 
 /** Equal for Compositions that differ only in their cluster's facts. */

@@ -11,6 +11,7 @@ import {
 } from '../../base/manifest/object';
 import { sha256 } from '../../base/text';
 import { DNS_SUBDOMAIN, follows } from '../schema/names';
+import { isTaping, refuseBlanks } from '../template/tape';
 import { PipelineError } from './errors';
 
 export const RESOURCE_NAME = 'crossplane.io/composition-resource-name';
@@ -90,6 +91,7 @@ export function asComposed(desired: JsonRecord, composing: Composing): KubeObjec
   if (!isKubeObject(desired) || !desired.apiVersion || !desired.kind) {
     refuse(composing, 'has no apiVersion or no kind', 'Give it both.');
   }
+  if (isTaping()) refuseBlanks({ ...desired.metadata, labels: undefined, annotations: undefined });
   const inherited = composing.xr.metadata?.labels ?? {};
   const labels = stringsOf(desired, 'labels', composing);
   const isClaimed = inherited[CLAIM_NAME] && inherited[CLAIM_NAMESPACE];

@@ -1,8 +1,9 @@
 import { isKubeObject, type JsonRecord, type KubeObject, recordAt, stringAt } from '../../base/manifest/object';
+import { derive } from '../template/tape';
 import type { ConnectionDetails } from './function';
 
 export function toBase64(text: string): string {
-  return Buffer.from(text).toString('base64');
+  return derive('base64', text, (plain) => Buffer.from(plain).toString('base64'));
 }
 
 export function encodeDetails(plain: Readonly<JsonRecord>): ConnectionDetails {

@@ -6,6 +6,7 @@ import {
   stringAt,
   valueAt,
 } from '../../../base/manifest/object';
+import { refuseBlanks } from '../../template/tape';
 import { FIXED_TIME, withConditions } from '../conditions';
 import { mergeRecords } from '../merge';
 import { addressOf, hostOf, type Subject } from './values';
@@ -67,6 +68,7 @@ const STATUSES: Readonly<Record<string, MakeStatus>> = {
 export function builtInFields(object: KubeObject, subject: Subject, previous: JsonRecord): KubeObject {
   const madeUp = STATUSES[groupKindOf(object)]?.(object, subject);
   if (!madeUp) return object;
+  refuseBlanks(object);
   const hasAddress = valueAt(previous, 'loadBalancer', 'ingress', 0) !== undefined;
   const status = { ...mergeRecords(previous, madeUp), ...(hasAddress && { loadBalancer: previous.loadBalancer }) };
   if (object.kind !== 'Service' || stringAt(object, 'spec', 'type') === 'ExternalName') return { ...object, status };

@@ -1,8 +1,10 @@
 import type { JsonRecord } from '../../../base/manifest/object';
+import { derive } from '../../template/tape';
 
 /** Equality of JSON data and Maps of it. Node's `isDeepStrictEqual` costs several times as much, on every reconcile. */
 export function isEqual(a: unknown, b: unknown): boolean {
   if (Object.is(a, b)) return true;
+  if (typeof a === 'string' && typeof b === 'string') return derive('equal', [a, b], ([x, y]) => x === y);
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false;
   if (a instanceof Map) {
     return b instanceof Map && a.size === b.size && [...a].every(([key, value]) => isEqual(value, b.get(key)));

@@ -17,6 +17,7 @@ import { mergeRecords } from '../merge';
 import { isSecret, secretData } from '../secrets';
 import { stableUid } from '../uid';
 import { builtInFields } from './built-in';
+import { isEqual } from './equal';
 import { madeUpFields, type Subject, subjectOf } from './values';
 
 /** For a kind with no schema, `forProvider` is the sign. */
@@ -88,7 +89,7 @@ export function madeUpObject(
   const isSame =
     live &&
     groupKindOf(live) === groupKindOf(desired) &&
-    [undefined, externalNameOf(live) ?? externalNameOf(desired)].includes(externalNameOf(desired));
+    isEqual(externalNameOf(desired) ?? externalNameOf(live), externalNameOf(live) ?? externalNameOf(desired));
   const previous = isSame ? live : undefined;
   const applied = asStored(desired, definition);
   const subject = subjectOf(applied, externalNameOf(desired) ?? externalNameOf(previous));

@@ -2,6 +2,7 @@ import { type CloudName, cloudOfGroup, managedFacts } from '../../../base/crossp
 import type { Schema } from '../../../base/manifest/kind-schema';
 import { groupOf, type JsonRecord, type KubeObject, stringAt } from '../../../base/manifest/object';
 import { sha256 } from '../../../base/text';
+import { derive } from '../../template/tape';
 import { FIXED_TIME } from '../conditions';
 import { stableUid } from '../uid';
 
@@ -16,8 +17,11 @@ export interface Subject {
   readonly externalName: string;
   /** Its name in the cloud. */
   readonly name: string;
-  /** A string of `forProvider`. */
-  readonly asked: (field: string) => string | undefined;
+  /** What its `forProvider` says of where it is. */
+  readonly region?: string;
+  readonly project?: string;
+  readonly path?: string;
+  readonly resourceGroup?: string;
 }
 
 const ACCOUNT = '123456789012';
@@ -40,7 +44,10 @@ export function subjectOf(object: KubeObject, knownExternalName: string | undefi
     service: group.split('.')[0] ?? '',
     externalName,
     name: (naming?.field && asked(naming.field)) ?? externalName,
-    asked,
+    region: asked('region') ?? asked('location'),
+    project: asked('project'),
+    path: asked('path'),
+    resourceGroup: asked('resourceGroupName'),
   };
 }
 
@@ -55,22 +62,22 @@ export function addressOf(subject: Subject): string {
   return `10.${Buffer.from(digestOf(subject, 'address').slice(0, 6), 'hex').join('.')}`;
 }
 
-const regionOf = ({ asked }: Subject): string => asked('region') ?? asked('location') ?? 'us-east-1';
-const projectOf = ({ asked }: Subject): string => asked('project') ?? 'example-project';
+const regionOf = ({ region }: Subject): string => region ?? 'us-east-1';
+const projectOf = ({ project }: Subject): string => project ?? 'example-project';
 const emailOf = (subject: Subject): string => `${subject.name}@${projectOf(subject)}.iam.gserviceaccount.com`;
 const accountPath = (subject: Subject): string => `projects/${projectOf(subject)}/serviceAccounts/${emailOf(subject)}`;
 
 function arnOf(subject: Subject): string {
-  const { type, service, kind, name, asked } = subject;
+  const { type, service, kind, name, path } = subject;
   if (type === 'Bucket.s3.aws') return `arn:aws:s3:::${name}`;
   const region = service === 'iam' ? '' : regionOf(subject);
-  return `arn:aws:${service}:${region}:${ACCOUNT}:${kind.toLowerCase()}${(service === 'iam' && asked('path')) || '/'}${name}`;
+  return `arn:aws:${service}:${region}:${ACCOUNT}:${kind.toLowerCase()}${(service === 'iam' && path) || '/'}${name}`;
 }
 
-function azureIdOf({ type, service, kind, name, asked }: Subject): string {
+function azureIdOf({ type, service, kind, name, resourceGroup }: Subject): string {
   const groups = `/subscriptions/${SUBSCRIPTION}/resourceGroups`;
   if (type === 'ResourceGroup.azure') return `${groups}/${name}`;
-  return `${groups}/${asked('resourceGroupName') ?? 'example'}/providers/Microsoft.${service}/${kind}/${name}`;
+  return `${groups}/${resourceGroup ?? 'example'}/providers/Microsoft.${service}/${kind}/${name}`;
 }
 
 type MakeString = (subject: Subject, field: string) => string;
@@ -109,13 +116,17 @@ const BY_NAME: readonly (readonly [RegExp, MakeString])[] = [
   [/(?:\.data|Data)$/, (subject, field) => Buffer.from(digestOf(subject, field), 'hex').toString('base64')],
 ];
 
-export function madeUpString(path: readonly string[], subject: Subject): string {
+function stringFor([path, subject]: readonly [readonly string[], Subject]): string {
   const field = path.join('.');
   const make =
     PARTICULAR[`${subject.type} ${field}`] ??
     PARTICULAR[`${subject.cloud} ${field}`] ??
     BY_NAME.find(([pattern]) => pattern.test(field))?.[1];
   return make?.(subject, field) ?? `${path.at(-1)?.toLowerCase()}-${digestOf(subject, field).slice(0, 12)}`;
+}
+
+export function madeUpString(path: readonly string[], subject: Subject): string {
+  return derive('made up', [path, subject], stringFor);
 }
 
 function madeUpValue(schema: Schema, path: readonly string[], subject: Subject): unknown {

@@ -1,8 +1,10 @@
 import { Fault, locate } from '../error';
 import type { NumberNode, Operand, Position } from '../syntax/tree';
+import { isTaping } from '../tape';
 import type { Evaluate } from './frame';
 import { checkItems, counted, spend } from './limits';
 import { receive, type Parameter, type Run, type TemplateFunction } from './signature';
+import { callTaped } from './taped';
 import { isList, type Value } from './values';
 
 export interface Argument {
@@ -74,7 +76,7 @@ export function compileCall(
       const given = shuffled ? [...(values as Value[]), ...others] : undefined;
       if (rest) values.push(others);
       values.push(frame.run);
-      const result = call(...values);
+      const result = isTaping() ? callTaped(name, call, values) : call(...values);
       account(result);
       if (given) followOrder(name, given, result, frame.run);
       return result;

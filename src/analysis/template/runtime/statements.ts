@@ -1,10 +1,12 @@
 import { Fault, locate } from '../error';
 import { show } from '../format/printf';
 import type { ActionNode, CallNode, ControlNode, Statement, TemplateTree } from '../syntax/tree';
+import { isTaping } from '../tape';
 import { fromBytes, toBytes } from './bytes';
 import { compilePipeline } from './expressions';
 import { Scope, type Execution, type Frame, type MissingKey } from './frame';
 import { checkBytes, MAX_CALL_DEPTH, resetSteps, spend } from './limits';
+import { refuseUnquotedBlanks } from './taped';
 import { int, Integer, integerOf, isDict, isList, isTrue, sortedKeys, typeOf, type Value } from './values';
 
 type Jump = 'break' | 'continue' | undefined;
@@ -26,7 +28,9 @@ function compileAction({ pipeline }: ActionNode, scope: Scope): Step {
   return (dot, frame) => {
     const value = evaluate(dot, frame);
     noteOrder(value, frame.run);
-    return write(frame.run, value === undefined ? '<no value>' : show(value));
+    const printed = value === undefined ? '<no value>' : show(value);
+    if (isTaping()) refuseUnquotedBlanks(printed);
+    return write(frame.run, printed);
   };
 }
 

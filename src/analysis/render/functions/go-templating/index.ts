@@ -2,6 +2,7 @@ import { InputError } from '../../../../base/errors';
 import { type JsonRecord, listAt, stringAt } from '../../../../base/manifest/object';
 import { type MissingKey, parseTemplate, type Template, TemplateError, type TemplateOptions } from '../../../template';
 import { decodeDocuments } from '../../../template/documents';
+import { refuseEmbeddedBlanks } from '../../../template/tape';
 import { CannotRun, type CompositionFunction, ENVIRONMENT_KEY, FatalResult } from '../../function';
 import { decodeInput, oneOf, required, type Struct } from '../../input';
 import { requestData } from './request-data';
@@ -94,7 +95,9 @@ export const goTemplating: CompositionFunction = {
       translated(() => {
         const { text, unrepeatable } = templateFor(request.context).execute(requestData(request, given));
         const response = new ResponseBuilder(request);
-        for (const document of decodeDocuments(text)) response.add(document as Document);
+        const documents = decodeDocuments(text);
+        refuseEmbeddedBlanks(documents);
+        for (const document of documents) response.add(document as Document);
         return { unrepeatable, ...response.build() };
       });
   },

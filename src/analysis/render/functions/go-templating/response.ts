@@ -1,4 +1,5 @@
 import { isRecord, type JsonRecord, listAt, recordAt, stringAt, valueAt } from '../../../../base/manifest/object';
+import { refuseBlanks } from '../../../template/tape';
 import { SYSTEM_CONDITIONS } from '../../conditions';
 import {
   type Condition,
@@ -83,6 +84,7 @@ export class ResponseBuilder {
 
   public add(document: Document): void {
     const { [NAME]: name, [READY]: verdict, ...annotations } = annotationsOf(document);
+    refuseBlanks([document.apiVersion, document.kind, name, verdict]);
     if (document.apiVersion === META_VERSION) return this.addMeta(document);
     const ready = oneOf(READINESS, verdict ?? 'Unspecified', `the annotation ${READY}`);
     if (name !== undefined) {
@@ -116,6 +118,7 @@ export class ResponseBuilder {
   }
 
   private addMeta(document: Document): void {
+    refuseBlanks(document);
     const kinds = {
       ClaimConditions: () => {
         expectField(document, 'conditions', Array.isArray, 'a list');
