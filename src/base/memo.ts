@@ -1,3 +1,8 @@
+export interface ObjectType {
+  readonly apiVersion: string;
+  readonly kind: string;
+}
+
 interface Branch<T> {
   found?: { readonly value: T };
   byObject?: WeakMap<object, Branch<T>>;
@@ -29,4 +34,25 @@ export function oncePerObject<K extends object, T>(compute: (key: K) => T): (key
     if (!known.has(key)) known.set(key, compute(key));
     return known.get(key) as T;
   };
+}
+
+/** The limit keeps a long-lived process, or a large input, from hoarding results. */
+const MOST_KEPT = 5000;
+
+/** Remembers what a function gives for each text, where a few texts come again and again. */
+export function oncePerText<T extends NonNullable<unknown>>(compute: (text: string) => T): (text: string) => T {
+  const known = new Map<string, T>();
+  return (text) => {
+    let result = known.get(text);
+    if (result !== undefined) return result;
+    if (known.size >= MOST_KEPT) known.clear();
+    known.set(text, (result = compute(text)));
+    return result;
+  };
+}
+
+/** {@link oncePerText}, for a function of an object's type alone. */
+export function oncePerType<T extends NonNullable<unknown>>(compute: (type: ObjectType) => T): (type: ObjectType) => T {
+  const ofVersion = oncePerText((apiVersion) => oncePerText((kind) => compute({ apiVersion, kind })));
+  return ({ apiVersion, kind }) => ofVersion(apiVersion)(kind);
 }

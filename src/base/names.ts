@@ -9,7 +9,7 @@ export function isDnsLabel(name: string): boolean {
 
 /** As Kubernetes wants of most objects' names. */
 export function isDnsSubdomain(name: string): boolean {
-  return name.length <= 253 && name.split('.').every((part) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(part));
+  return name.length <= 253 && /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/.test(name);
 }
 
 /** The name itself if it fits, or its start and a hash of the whole. */

@@ -18,9 +18,9 @@ export function printFindings(findings: readonly Finding[]): void {
 const PROGRESS_INTERVAL_MS = 200;
 
 /** Reports a long job on one line of a terminal's stderr, and clears the line when all is done. */
-export function progress(label: string): (done: number, total: number) => void {
+export function progress(job: string): (done: number, total: number, stage?: string) => void {
   let shownAt = Date.now();
-  return (done, total) => {
+  return (done, total, label = job) => {
     if (!process.stderr.isTTY || (done < total && Date.now() - shownAt < PROGRESS_INTERVAL_MS)) return;
     shownAt = Date.now();
     process.stderr.write(`\r\x1b[K${done < total ? `${label} ${done}/${total}` : ''}`);

@@ -3,11 +3,13 @@ import { judge } from '../analysis/check/judge';
 import { staticCredentials } from '../analysis/check/rules/identity/keys';
 import { rulesWith } from '../analysis/check/table';
 import type { ClusterView } from '../analysis/check/view';
-import { objectSharer, viewsOf } from '../analysis/check/views';
+import { viewsOf } from '../analysis/check/views';
 import type { Deployment } from '../analysis/gitops';
 import type { SchemaRegistry } from '../analysis/schema/registry';
 import type { Finding } from '../base/manifest/finding';
 import { type Manifest, manifestOf, type ReadResult, readManifestsInMemory } from '../base/manifest/read';
+import { Memo } from '../base/memo';
+import type { OnProgress } from '../base/progress';
 import { placeOf } from './construct-findings';
 import type { Layout } from './layout';
 import type { PlacedObject } from './output';
@@ -27,9 +29,8 @@ function refusingStaticKeys(finding: Finding): Finding {
 export class OutputCheck {
   private readonly views = new Map<ClusterView, string>();
   private readonly sources = new Map<string, PlacedObject['construct']>();
-  private readonly share = objectSharer();
   /** Most clusters have the same files that hold no object, such as the patch for argocd-cm. */
-  private readonly texts = new Map<string, ReadResult>();
+  private readonly texts = new Memo<ReadResult>();
 
   constructor(
     private readonly schemas: SchemaRegistry,
@@ -39,19 +40,22 @@ export class OutputCheck {
   /** Returns what the cluster's files deploy. */
   public add(cluster: string, { objects, files }: Pick<Layout, 'objects' | 'files'>): Deployment[] {
     const folder = `${ROOT}/${cluster}`;
+    const objectFiles = new Map<string, string>();
     const manifests: Manifest[] = objects.map(({ object, construct, path }) => {
-      this.sources.set(`${folder}/${path}`, construct);
-      return manifestOf(object, `${folder}/${path}`);
+      const file = `${folder}/${path}`;
+      objectFiles.set(path, file);
+      this.sources.set(file, construct);
+      return manifestOf(object, file);
     });
-    const others = this.read([...files].filter(([path]) => !this.sources.has(`${folder}/${path}`)));
+    const others = this.read([...files].filter(([path]) => !objectFiles.has(path)));
     const moved = <T extends { readonly file?: string }>(each: T): T => ({ ...each, file: `${folder}/${each.file}` });
     const input: ReadResult = {
       manifests: [...manifests, ...others.manifests.map(moved)],
       skipped: others.skipped.map(moved),
       findings: [],
-      files: Array.from(files.keys(), (path) => `${folder}/${path}`),
+      files: Array.from(files.keys(), (path) => objectFiles.get(path) ?? `${folder}/${path}`),
     };
-    const views = viewsOf(input, [], this.schemas, { paths: [ROOT], share: this.share });
+    const views = viewsOf(input, [], this.schemas, { paths: [ROOT], areShared: true });
     for (const view of views) this.views.set(view, cluster);
     return views.map(({ deployment }) => deployment);
   }
@@ -60,9 +64,9 @@ export class OutputCheck {
    * What is wrong in each cluster that was added, and between them, at the construct that it came from. A construct with
    * an error in `known` would only have it repeated in other words, and is passed over.
    */
-  public findings(known: readonly Finding[]): Finding[] {
+  public findings(known: readonly Finding[], onProgress?: OnProgress): Finding[] {
     const faulty = new Set(known.flatMap(({ severity, path }) => (severity === 'error' && path ? path : [])));
-    return judge(rulesWith(this.ownRules), [...this.views.keys()])
+    return judge(rulesWith(this.ownRules), [...this.views.keys()], onProgress)
       .filter(({ suppressedFor }) => !suppressedFor)
       .map(({ finding, cluster }) => {
         const source = this.sources.get(finding.file ?? '');
@@ -78,9 +82,6 @@ export class OutputCheck {
 
   private read(files: readonly (readonly [string, string])[]): ReadResult {
     const yaml = files.filter(([path]) => /\.ya?ml$/.test(path));
-    const key = JSON.stringify(yaml);
-    const result = this.texts.get(key) ?? readManifestsInMemory(new Map(yaml));
-    this.texts.set(key, result);
-    return result;
+    return this.texts.get(yaml.flat(), () => readManifestsInMemory(new Map(yaml)));
   }
 }

@@ -1,10 +1,10 @@
-import type { SynthOptions, SynthResult } from './synthesize';
+import type { OnSynthProgress, SynthOptions, SynthResult } from './synthesize';
 
 /** How the CLI reaches the `platform.synth()` in the user's app, which may run another copy of this package. */
 export interface SynthSession {
   readonly options: SynthOptions;
   readonly results: SynthResult[];
-  readonly onProgress?: (done: number, total: number) => void;
+  readonly onProgress?: OnSynthProgress;
 }
 
 const SESSION = Symbol.for('crosswave.synthSession');

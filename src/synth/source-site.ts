@@ -1,4 +1,4 @@
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { isAbsolute, join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** A moment in the user's program. V8 formats its stack only when it is read. */
@@ -7,10 +7,7 @@ export interface SourceSite {
 }
 
 const CODE_ROOT = join(__dirname, '..', '..');
-/** In a linked checkout, source maps put the frames of lib/ in the folders beside it. */
-const LIBRARY_FOLDERS = [CODE_ROOT, ...(basename(CODE_ROOT) === 'lib' ? [dirname(CODE_ROOT)] : [])].flatMap((root) =>
-  ['src', 'imports'].map((folder) => join(root, folder) + sep),
-);
+const LIBRARY_FOLDERS = ['src', 'imports'].map((folder) => join(CODE_ROOT, folder) + sep);
 const FRAME = /^\s+at (?:.*? \()?(.+?):(\d+):\d+\)?$/gm;
 /** Deep enough to get out of a generated class, its bases and a catalog API. */
 const FRAMES = 20;

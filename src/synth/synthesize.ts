@@ -5,9 +5,11 @@ import { applyPlans } from '../base/files/apply-plans';
 import { readFolderManifest } from '../base/files/folder-manifest';
 import { type FolderPlan, isStale, planFolder } from '../base/files/owned-folder';
 import { type Finding, FindingsError, hasErrors } from '../base/manifest/finding';
+import { type OnProgress, withProgress } from '../base/progress';
 import { OutputCheck } from './check-output';
 import { layOut } from './layout';
 import { mergeFindings } from './merge-findings';
+import { ObjectTexts } from './object-texts';
 import type { ClusterSource, PlatformSource } from './output';
 import { README, readmeOf } from './readme';
 
@@ -39,9 +41,18 @@ export interface SynthResult {
   readonly findings: readonly Finding[];
 }
 
+export type SynthStage = 'Deriving' | 'Laying out' | 'Checking' | 'Comparing' | 'Writing';
+
+/** Each stage goes through the clusters. */
+export type OnSynthProgress = (done: number, total: number, stage: SynthStage) => void;
+
+export function progressOf(stage: SynthStage, onProgress: OnSynthProgress | undefined): OnProgress {
+  return (done, total) => onProgress?.(done, total, stage);
+}
+
 export interface SynthRequest extends SynthOptions {
   readonly outdir: string;
-  readonly onProgress?: (done: number, total: number) => void;
+  readonly onProgress?: OnSynthProgress;
 }
 
 function select({ clusters, hub }: PlatformSource, names: readonly string[] | undefined): readonly ClusterSource[] {
@@ -56,11 +67,11 @@ function select({ clusters, hub }: PlatformSource, names: readonly string[] | un
 }
 
 /** Folders that this platform wrote. A copy of one under another name is its maker's. */
-function writtenClusters(platform: string, outdir: string): string[] {
+function writtenClusters(platform: string, outdir: string, isWanted: (name: string) => boolean): string[] {
   if (!existsSync(outdir)) return [];
   return readdirSync(outdir, { withFileTypes: true })
     .filter((entry) => {
-      const manifest = entry.isDirectory() ? readFolderManifest(join(outdir, entry.name), MANIFEST) : undefined;
+      const manifest = entry.isDirectory() && isWanted(entry.name) ? readFolderManifest(join(outdir, entry.name), MANIFEST) : undefined;
       return manifest?.platform === platform && manifest.cluster === entry.name;
     })
     .map(({ name }) => name);
@@ -91,17 +102,18 @@ function changesOf(plan: FolderPlan): SynthResult['changes'] {
 
 /** Renders one cluster at a time, checks them together, then writes all of them or none. */
 export function synthesize(platform: PlatformSource, request: SynthRequest): SynthResult {
-  const { outdir } = request;
+  const { outdir, onProgress } = request;
   const selected = select(platform, request.clusters);
   const findings = [...platform.findings];
   const folders = new Map<string, Map<string, string>>();
   const paths = new Map<string, string>();
+  const texts = new ObjectTexts();
   const check = new OutputCheck(platform.schemas, platform.rules);
 
-  for (const [index, cluster] of selected.entries()) {
+  for (const cluster of withProgress(selected, progressOf('Laying out', onProgress))) {
     const output = cluster.output();
     if (output) {
-      const { objects, files, findings: unwritable } = layOut(output);
+      const { objects, files, findings: unwritable } = layOut(output, texts);
       const found = [...output.findings, ...unwritable];
       const deployments = check.add(cluster.name, { objects, files });
       files.set(README, readmeOf(cluster.name, output.steps, deployments));
@@ -109,18 +121,16 @@ export function synthesize(platform: PlatformSource, request: SynthRequest): Syn
       folders.set(cluster.name, files);
       paths.set(cluster.name, cluster.node.path);
     }
-    request.onProgress?.(index + 1, selected.length);
   }
-  findings.push(...check.findings(findings));
+  findings.push(...check.findings(findings, progressOf('Checking', onProgress)));
   const clusters = [...folders.keys()].filter((name) => name !== platform.hub?.name);
   if (hasErrors(findings)) throw new FindingsError(mergeFindings(findings, paths));
 
-  for (const name of writtenClusters(platform.name, outdir)) {
-    if (!folders.has(name) && (request.clusters?.includes(name) ?? true)) folders.set(name, new Map());
-  }
-  const plans = [...folders].map(([name, files]) => planCluster(platform.name, name, outdir, files));
+  const mayBeLeftOver = (name: string): boolean => !folders.has(name) && (request.clusters?.includes(name) ?? true);
+  for (const name of writtenClusters(platform.name, outdir, mayBeLeftOver)) folders.set(name, new Map());
+  const plans = Array.from(withProgress([...folders], progressOf('Comparing', onProgress)), ([name, files]) => planCluster(platform.name, name, outdir, files));
   const conflicts = plans.flatMap((plan) => plan.conflicts);
   if (conflicts.length > 0) throw new FindingsError(conflicts);
-  if (!request.check) applyPlans(plans);
+  if (!request.check) applyPlans(plans, progressOf('Writing', onProgress));
   return { outdir, clusters, changes: plans.flatMap(changesOf), findings: mergeFindings(findings, paths) };
 }

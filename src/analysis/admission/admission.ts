@@ -1,8 +1,10 @@
 import { type KubeObject, listAt, stringAt } from '../../base/manifest/object';
+import { oncePerObject } from '../../base/memo';
 import { groupBy } from '../gitops/collections';
 import { CelUnsupported } from '../schema/cel/values';
 import { Attributes, type ClusterState } from './attributes';
 import { evaluateBinding, type Outcome } from './evaluate';
+import type { Reads } from './reads';
 import type { AdmissionRequest, AdmissionResult, PolicyMessage } from './types';
 
 const GROUP = 'admissionregistration.k8s.io';
@@ -18,8 +20,10 @@ interface Bound {
   readonly policies: readonly KubeObject[];
 }
 
+const meaningOf = oncePerObject(({ metadata, spec }: KubeObject) => JSON.stringify([metadata?.name, spec]));
+
 function distinct(objects: readonly KubeObject[]): KubeObject[] {
-  return [...new Map(objects.map((one) => [JSON.stringify([one.metadata?.name, one.spec]), one])).values()];
+  return [...new Map(objects.map((one) => [meaningOf(one), one])).values()];
 }
 
 function tryBinding(policy: KubeObject, binding: KubeObject, request: Attributes): Outcome[] | undefined {
@@ -58,9 +62,10 @@ export class Admission {
     return this.bound.length === 0;
   }
 
-  public admit(given: AdmissionRequest): AdmissionResult {
+  /** `reads` is told what the verdict rests on in the object. */
+  public admit(given: AdmissionRequest, reads?: Reads): AdmissionResult {
     const result: Record<keyof AdmissionResult, PolicyMessage[]> = { denials: [], warnings: [], notChecked: [] };
-    const request = new Attributes(given, this.cluster);
+    const request = new Attributes(given, this.cluster, reads);
     if (request.group === GROUP && EXEMPT.test(request.kind)) return result;
     for (const bound of this.bound) {
       const actions = listAt(bound.binding, 'spec', 'validationActions');

@@ -3,6 +3,7 @@ import { CelUnsupported } from '../schema/cel/values';
 import type { KindDefinition } from '../schema/definition';
 import { applyDefaults, prune } from '../schema/normalize';
 import type { SchemaRegistry } from '../schema/registry';
+import { Reads } from './reads';
 import type { AdmissionRequest, AdmissionUser } from './types';
 import { ANYBODY, groupsOf } from './user';
 
@@ -34,7 +35,6 @@ export class Attributes {
   public readonly group: string;
   public readonly version: string;
   public readonly subresource: string;
-  public readonly name: string;
   /** Empty for a cluster-scoped kind. */
   public readonly namespace: string;
   public readonly isNamespace: boolean;
@@ -47,6 +47,8 @@ export class Attributes {
   constructor(
     private readonly request: AdmissionRequest,
     public readonly cluster: ClusterState,
+    /** Whatever reads the object, beyond its type and namespace, notes that here. */
+    public readonly reads = new Reads(),
   ) {
     const { object, oldObject } = request;
     const summary = cluster.schemas.summary(object);
@@ -54,7 +56,6 @@ export class Attributes {
     this.group = groupOf(object);
     this.version = versionOf(object);
     this.subresource = request.subresource ?? '';
-    this.name = object.metadata?.name ?? '';
     this.namespace = summary?.scope === 'Cluster' ? '' : (object.metadata?.namespace ?? (summary ? 'default' : ''));
     this.isNamespace = this.group === '' && object.kind === 'Namespace';
     this.user = request.user ?? ANYBODY;
@@ -64,6 +65,17 @@ export class Attributes {
 
   public get kind(): string {
     return this.request.object.kind;
+  }
+
+  public get name(): string {
+    this.reads.member('metadata').member('name');
+    return this.request.object.metadata?.name ?? '';
+  }
+
+  /** The new and the old object, for a selector to read their labels. */
+  public get labelled(): KubeObject[] {
+    this.reads.member('metadata').member('labels').noteWhole();
+    return Object.values(this.objects).filter(Boolean);
   }
 
   /** Whether every default is known. Those of Kubernetes' own kinds are in its code, not in their schemas. */
@@ -91,6 +103,7 @@ export class Attributes {
   public toJson(): JsonRecord {
     const { group, version, kind, user } = this;
     const resource = { group, version, resource: this.resource };
+    const nameOf = (): string => this.name;
     return {
       kind: { group, version, kind },
       requestKind: { group, version, kind },
@@ -98,7 +111,9 @@ export class Attributes {
       requestResource: resource,
       subResource: this.subresource || undefined,
       requestSubResource: this.subresource || undefined,
-      name: this.name || undefined,
+      get name() {
+        return nameOf() || undefined;
+      },
       namespace: (this.isNamespace ? this.name : this.namespace) || undefined,
       operation: this.operation,
       userInfo: { username: user.name, groups: groupsOf(user) },
@@ -114,6 +129,8 @@ export class Attributes {
     const schema = this.definition?.schema;
     const decoded = schema ? applyDefaults(prune(given, schema), schema) : given;
     const object = { ...decoded, metadata: { ...given.metadata, namespace: this.namespace || undefined } };
-    return this.isNamespace ? withNameLabel(object) : object;
+    if (!this.isNamespace) return object;
+    this.reads.noteWhole();
+    return withNameLabel(object);
   }
 }

@@ -42,7 +42,7 @@ class Scope {
     switch (name) {
       case 'object':
       case 'oldObject':
-        return toCel(request.objects[name]);
+        return request.reads.watch(toCel(request.objects[name]));
       case 'request':
         return toCel(request.toJson());
       case 'params':
@@ -127,6 +127,7 @@ function paramsOf(policy: KubeObject, binding: KubeObject, request: Attributes):
   const [apiVersion, kind] = ['apiVersion', 'kind'].map((field) => stringAt(policy, 'spec', 'paramKind', field));
   const ref = valueAt(binding, 'spec', 'paramRef');
   if (!apiVersion || !kind || !isRecord(ref)) return undefined;
+  request.reads.goBeyond = true;
   const isNamespaced = request.cluster.schemas.summary({ apiVersion, kind })?.scope !== 'Cluster';
   const namespace = stringAt(ref, 'namespace') ?? request.namespace;
   return request.cluster

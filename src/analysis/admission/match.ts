@@ -47,7 +47,7 @@ function namespaceMatches(selector: unknown, request: Attributes): Answer {
 
 function objectMatches(selector: unknown, request: Attributes): boolean {
   if (requirementsOf(selector).length === 0) return true;
-  return Object.values(request.objects).some((object) => object && selects(selector, object));
+  return request.labelled.some((object) => selects(selector, object));
 }
 
 /** `*` is every resource but no subresource, and `pods/*` is `pods` with all of its own. */

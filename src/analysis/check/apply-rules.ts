@@ -2,6 +2,7 @@ import { InputError, messageOf } from '../../base/errors';
 import type { Finding } from '../../base/manifest/finding';
 import { describeRef, formatFieldPath, groupKindOf, type KubeObject, refOf } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
+import { type OnProgress, withProgress } from '../../base/progress';
 import { type ComposedManifest, type Flaw, isComposed, type ObjectRule, type Rule, type Violation } from './rule';
 import type { ClusterView } from './view';
 
@@ -16,7 +17,8 @@ type RuleFlaw = Flaw & { readonly rule: Rule };
 /** Names the rule that throws, which may be a user's own. */
 function run<T>(rule: Rule, check: () => Iterable<T>, subject?: Manifest): T[] {
   try {
-    return [...check()];
+    const found = check();
+    return Array.isArray(found) ? (found as T[]) : [...found];
   } catch (error) {
     if (error instanceof InputError) throw error;
     const where = subject ? ` on ${describeRef(refOf(subject.object))} in ${subject.file}` : '';
@@ -27,7 +29,7 @@ function run<T>(rule: Rule, check: () => Iterable<T>, subject?: Manifest): T[] {
 /** Runs the object rules, once for each distinct object and schema. */
 function objectJudge(rules: readonly ObjectRule[]): (manifest: Manifest, cluster: ClusterView) => readonly RuleFlaw[] {
   const rulesByKind = new Map<string, ObjectRule[]>();
-  const judged = new Map<KubeObject, { schema: unknown; flaws: RuleFlaw[] }>();
+  const judged = new WeakMap<KubeObject, { schema: unknown; flaws: RuleFlaw[] }>();
   return (manifest, cluster) => {
     const { object } = manifest;
     const definition = cluster.schemas.find(object);
@@ -50,10 +52,11 @@ export function* applyRules(
   rules: readonly Rule[],
   clusters: readonly ClusterView[],
   objectsOf: (cluster: ClusterView) => readonly Manifest[],
+  onProgress?: OnProgress,
 ): Iterable<Verdict> {
   const objectRules = rules.filter((rule) => 'checkObject' in rule);
   const judge = objectJudge(objectRules);
-  for (const cluster of clusters) {
+  for (const cluster of withProgress(clusters, onProgress)) {
     for (const object of objectRules.length > 0 ? objectsOf(cluster) : []) {
       for (const flaw of judge(object, cluster)) yield { ...flaw, object, cluster };
     }

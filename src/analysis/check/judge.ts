@@ -1,6 +1,7 @@
 import type { Finding } from '../../base/manifest/finding';
 import type { FieldPath } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
+import type { OnProgress } from '../../base/progress';
 import { groupBy } from '../gitops/collections';
 import { applyRules, findingOf, type Verdict, writtenObjectOf } from './apply-rules';
 import { withDoubts } from './doubt';
@@ -57,8 +58,8 @@ function withoutKeys(finding: Finding, secrets: readonly string[]): Finding {
 }
 
 /** Runs the rules on the clusters, and on what they compose. */
-export function judge(rules: readonly Rule[], clusters: readonly ClusterView[]): Judgement[] {
-  const verdicts = withoutRestatements([...applyRules(rules, clusters, (cluster) => cluster.memo(everyObjectOf))]);
+export function judge(rules: readonly Rule[], clusters: readonly ClusterView[], onProgress?: OnProgress): Judgement[] {
+  const verdicts = withoutRestatements([...applyRules(rules, clusters, (cluster) => cluster.memo(everyObjectOf), onProgress)]);
   const secrets = new Map<Manifest | undefined, string[]>([[undefined, []]]);
   return verdicts
     .flatMap((verdict) => withDoubts(verdict) ?? [])

@@ -19,7 +19,7 @@ import { sampleClaims } from '../samples';
 import type { KindDefinition } from '../schema/definition';
 import { asFilledForm, type FilledForm, Replays } from './replays';
 import { isLegacy } from './rules/composition/xr-fields';
-import { type ClusterView, COMPOSITION, XRD } from './view';
+import { type ClusterView, COMPOSITION } from './view';
 
 export interface Outcome {
   /** With a `failure` too, the first reconcile works, and a later one fails on observed values that were made up. */
@@ -40,7 +40,6 @@ export interface Renderings {
   readonly undecided: readonly { readonly claim: Manifest; readonly candidates: readonly string[] }[];
 }
 
-const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
 const SUPPORT = ['Function.pkg.crossplane.io', 'EnvironmentConfig.apiextensions.crossplane.io'];
 
 /** The API that a Composition implements, where its XRD is known. */
@@ -121,8 +120,7 @@ const settings = new Memo<object>();
 
 /** One object for all the clusters that agree in what a pipeline depends on, unless it looks up other objects. */
 function settingOf(cluster: ClusterView): object {
-  const definers = [XRD, CRD].flatMap((kind) => cluster.all(kind).map(({ object }) => object));
-  return settings.get([cluster.outside?.schemas, ...definers, ...cluster.memo(supportIn)], () => ({}));
+  return settings.get([cluster.schemas, ...cluster.memo(supportIn)], () => ({}));
 }
 
 const forms = new Memo<KubeObject>();

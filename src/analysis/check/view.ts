@@ -1,10 +1,15 @@
 import { groupKindOf } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
+import { Memo } from '../../base/memo';
 import type { Deployment } from '../gitops';
+import { isCrd, isXrd } from '../schema/definition';
 import type { SchemaRegistry } from '../schema/registry';
 
 export const COMPOSITION = 'Composition.apiextensions.crossplane.io';
 export const XRD = 'CompositeResourceDefinition.apiextensions.crossplane.io';
+
+/** Clusters with the same CRDs and XRDs share one, and with it whatever is worked out from it. */
+const registries = new Memo<SchemaRegistry>();
 
 /**
  * The objects of one cluster, or of one separate group of files, indexed for rules. Kinds are spelled as kubectl spells
@@ -27,7 +32,8 @@ export class ClusterView {
     schemas: SchemaRegistry,
     public readonly outside?: ClusterView,
   ) {
-    this.schemas = schemas.with(deployment.manifests.map(({ object }) => object));
+    const definers = deployment.manifests.map(({ object }) => object).filter((one) => isCrd(one) || isXrd(one));
+    this.schemas = registries.get([schemas, ...definers], () => schemas.with(definers));
     for (const manifest of deployment.manifests) {
       const kind = groupKindOf(manifest.object);
       const others = this.byKind.get(kind);

@@ -5,7 +5,7 @@ import type { SchemaRegistry } from '../schema/registry';
 import { ClusterView } from './view';
 
 /** Gives equal objects one identity, so that what is worked out for one holds for all. */
-export function objectSharer(): (object: KubeObject) => KubeObject {
+function objectSharer(): (object: KubeObject) => KubeObject {
   const known = new Map<string, KubeObject>();
   return (object) => {
     const text = JSON.stringify(object);
@@ -22,8 +22,8 @@ function undeployed(manifests: readonly Manifest[]): Deployment {
 }
 
 export interface ViewOptions extends DeploymentOptions {
-  /** One {@link objectSharer} for several inputs. */
-  readonly share?: (object: KubeObject) => KubeObject;
+  /** Whether the input's equal objects are one already. */
+  readonly areShared?: boolean;
 }
 
 /** One view for each cluster or separate group of files. `references` are known to all, and deployed to none. */
@@ -31,9 +31,10 @@ export function viewsOf(
   input: ReadResult,
   references: readonly Manifest[],
   schemas: SchemaRegistry,
-  { share = objectSharer(), ...options }: ViewOptions = {},
+  { areShared, ...options }: ViewOptions = {},
 ): ClusterView[] {
-  const manifests = input.manifests.map((manifest) => ({ ...manifest, object: share(manifest.object) }));
+  const share = objectSharer();
+  const manifests = areShared ? input.manifests : input.manifests.map((manifest) => ({ ...manifest, object: share(manifest.object) }));
   const given = new ClusterView(undeployed(references), schemas);
   let everything: ClusterView | undefined;
   return deploymentsOf({ ...input, manifests }, options).map((deployment) => {

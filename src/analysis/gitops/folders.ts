@@ -1,5 +1,6 @@
 import { posix, sep } from 'node:path';
 import type { Manifest, ReadResult, SkippedFile } from '../../base/manifest/read';
+import { oncePerText } from '../../base/memo';
 import { append, groupBy } from './collections';
 
 export function folderOf({ file }: { readonly file?: string }): string {
@@ -7,10 +8,10 @@ export function folderOf({ file }: { readonly file?: string }): string {
 }
 
 /** The folder itself, then each one above it. */
-export function upwardsFrom(folder: string): string[] {
+export const upwardsFrom = oncePerText((folder): readonly string[] => {
   const parent = posix.dirname(folder);
   return parent === folder || posix.basename(folder) === '..' ? [folder] : [folder, ...upwardsFrom(parent)];
-}
+});
 
 /** Joins without leaving a slash at the end. */
 export function joinPath(...parts: string[]): string {
@@ -35,7 +36,7 @@ export class Folders {
     this.manifests = groupBy(input.manifests, ({ file }) => file);
     this.skipped = new Map(input.skipped.map((skipped) => [skipped.file, skipped]));
     this.broken = new Set(input.findings.filter(({ severity }) => severity === 'error').map(({ file }) => file));
-    const above = upwardsFrom(folderOf({ file: input.files[0] })).reverse();
+    const above = upwardsFrom(folderOf({ file: input.files[0] })).toReversed();
     this.top = above.find((folder) => this.files.has(folder) || this.subfolders.get(folder)?.length !== 1) ?? '.';
     this.readWhole = new Set(paths?.map((path) => joinPath(path.replaceAll(sep, '/'))) ?? [this.top]);
   }

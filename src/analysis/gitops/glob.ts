@@ -1,4 +1,5 @@
-import { RE2JS } from 're2js';
+import type { RE2JS } from 're2js';
+import { compileRe2 } from '../schema/regex';
 
 const TOKEN = /\\.|\*\*|\[!?[^\]]+\]|./gs;
 
@@ -14,13 +15,13 @@ function toRegex(pattern: string, anyCharacter: string): string {
     }
     if (token === ',' && depth > 0) return '|';
     if (token.length > 2) return token.replace(/^\[!/, '[^');
-    return RE2JS.quote(token.slice(-1));
+    return token.slice(-1).replace(/[\\.+*?()|[\]{}^$]/, '\\$&');
   });
 }
 
 function compile(regex: string): RE2JS | undefined {
   try {
-    return RE2JS.compile(regex);
+    return compileRe2(regex);
   } catch {
     return undefined;
   }

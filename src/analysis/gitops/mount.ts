@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { oncePerText } from '../../base/memo';
 import { type Folders, joinPath, upwardsFrom } from './folders';
 
 /** Ties a repository to the input: its folder `prefix` is the input's `folder`. */
@@ -7,12 +8,12 @@ export interface Mount {
   readonly folder: string;
 }
 
-export function segmentsOf(path: string): string[] {
-  return posix
+export const segmentsOf = oncePerText((path): readonly string[] =>
+  posix
     .normalize(path)
     .split('/')
-    .filter((segment) => segment !== '' && segment !== '.');
-}
+    .filter((segment) => segment !== '' && segment !== '.'),
+);
 
 /** Undefined for a path outside the part of the repository that is mounted. */
 export function folderAt({ prefix, folder }: Mount, path: string): string | undefined {

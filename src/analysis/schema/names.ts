@@ -1,3 +1,4 @@
+import { oncePerText } from '../../base/memo';
 import { isDnsLabel, isDnsSubdomain } from '../../base/names';
 
 /** One of Kubernetes' rules for names. */
@@ -53,9 +54,9 @@ export const DATA_KEY = rule(253, /^(?!\.$|\.\.)[-\w.]+$/, 'letters, digits, "-"
 export const QUALIFIED_NAME: NameRule = {
   maxLength: DNS_SUBDOMAIN.maxLength + 1 + LABEL_VALUE.maxLength,
   description: `an optional domain and "/", then up to 63 ${LABEL_VALUE.description}`,
-  hasShape(key) {
+  hasShape: oncePerText((key) => {
     const slash = key.indexOf('/');
     const name = key.slice(slash + 1);
     return name !== '' && follows(LABEL_VALUE, name) && (slash === -1 || follows(DNS_SUBDOMAIN, key.slice(0, slash)));
-  },
+  }),
 };

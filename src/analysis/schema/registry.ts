@@ -1,5 +1,6 @@
 import type { KindSummary } from '../../base/manifest/kind-schema';
 import { groupOf, type KubeObject, versionOf } from '../../base/manifest/object';
+import { oncePerType } from '../../base/memo';
 import { type DefinedKind, definitionAt, type KindDefinition, kindsDefinedBy } from './definition';
 import { builtInKinds, importedKinds, type LazyKind, OWN_IMPORTS } from './stored-kinds';
 import { closest } from './suggest';
@@ -62,6 +63,7 @@ export class SchemaRegistry {
   }
 
   private readonly groups = new Map<string, Map<string, Entry>>();
+  private readonly known = oncePerType((type) => ({ entry: this.entry(groupOf(type), type.kind) }));
 
   private constructor(
     kinds: readonly LazyKind[],
@@ -86,12 +88,12 @@ export class SchemaRegistry {
 
   /** Undefined unless the kind is known and the version served. {@link lookup} says which is amiss. */
   public find(type: TypeRef): KindDefinition | undefined {
-    return this.entry(groupOf(type), type.kind)?.at(versionOf(type));
+    return this.known(type).entry?.at(versionOf(type));
   }
 
   /** Scope, plural and versions, whatever the version asked for. It reads no schema. */
   public summary(type: TypeRef): KindSummary | undefined {
-    return this.entry(groupOf(type), type.kind)?.summary;
+    return this.known(type).entry?.summary;
   }
 
   /** Every known kind, or those of one group. */

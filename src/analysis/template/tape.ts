@@ -1,3 +1,4 @@
+import { isEqual } from '../../base/manifest/equal';
 import { isRecord } from '../../base/manifest/object';
 
 // Work that is the same for many sets of strings is done once, with a blank in place of each string. Code that only
@@ -152,6 +153,13 @@ export function tape<T>(strings: readonly string[], work: () => T): Player<T> | 
 export function derive<I, T>(name: string, inputs: I, compute: (inputs: I) => T, kind: StepKind = 'lazy'): T {
   if (!recording || !holdsBlank(inputs)) return compute(inputs);
   return recording.record(name, inputs, compute as (inputs: unknown) => unknown, kind) as T;
+}
+
+const isSameText = (a: string, b: string): boolean => derive('equal', [a, b], ([first, second]) => first === second);
+
+/** Equality of data in which two blanks may stand for the same text. */
+export function isEqualFilled(a: unknown, b: unknown): boolean {
+  return isEqual(a, b, recording && isSameText);
 }
 
 /** For code that looks into strings with no `derive`. */

@@ -7,9 +7,10 @@ import { SchemaRegistry } from '../../analysis/schema/registry';
 import type { Finding } from '../../base/manifest/finding';
 import { groupKindOf } from '../../base/manifest/object';
 import { toYamlStream } from '../../base/manifest/write-yaml';
+import { withProgress } from '../../base/progress';
 import { placeOf, rememberSite } from '../../synth/construct-findings';
 import { currentSession } from '../../synth/session';
-import { synthesize, type SynthOptions, type SynthResult } from '../../synth/synthesize';
+import { progressOf, synthesize, type SynthOptions, type SynthResult } from '../../synth/synthesize';
 import { hubOf } from '../delivery/argocd/hub';
 import { checkKnownProps, checkProp, dnsLabel } from '../resource/props';
 import type { Cluster } from './cluster';
@@ -143,7 +144,7 @@ export class Platform extends App {
     const session = currentSession();
     const clusters = session?.options.clusters ?? options.clusters;
     // Deriving a cluster can find mistakes in an API, and those are among the platform's findings.
-    for (const cluster of this.clusters.values()) {
+    for (const cluster of withProgress([...this.clusters.values()], progressOf('Deriving', session?.onProgress))) {
       if (cluster.settings.enabled && (clusters?.includes(cluster.name) ?? true)) cluster.derive();
     }
     const result = synthesize(

@@ -48,6 +48,7 @@ function escapeCodePoint(character: string): string {
 
 /** ASCII only, since `fmt` aligns by what it takes a character's width to be. */
 function quote(text: string): string {
+  if (!/[^ -~]|["\\$%]/.test(text)) return `"${text}"`;
   const escaped = text
     .replace(/["\\]/g, '\\$&')
     .replace(/[^ -~]/gu, escapeCodePoint)

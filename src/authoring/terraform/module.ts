@@ -1,4 +1,4 @@
-import { GENERATED_HEADER } from '../../synth/layout';
+import { GENERATED_HEADER } from '../../synth/object-texts';
 import { type Attributes, block, type Block, call, code, toHcl, type Value } from './hcl';
 
 /** A module that a team calls from its own root: it configures no provider and no backend. */

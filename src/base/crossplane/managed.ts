@@ -1,4 +1,5 @@
 import { groupOf } from '../manifest/object';
+import { oncePerType } from '../memo';
 
 export const EXTERNAL_NAME = 'crossplane.io/external-name';
 
@@ -136,9 +137,9 @@ const FACTS = new Map<string, ManagedFacts>([
   ...each('dbforpostgresql.azure', 'FlexibleServer FlexibleServerDatabase', HOLDS),
 ]);
 
-export function managedFacts(type: { readonly apiVersion: string; readonly kind: string }): ManagedFacts {
-  return FACTS.get(`${type.kind}.${groupOf(type).replace(/\.(?:m\.)?upbound\.io$/, '')}`) ?? {};
-}
+export const managedFacts = oncePerType(
+  (type): ManagedFacts => FACTS.get(`${type.kind}.${groupOf(type).replace(/\.(?:m\.)?upbound\.io$/, '')}`) ?? {},
+);
 
 export function defaultLifecycle(type: { readonly apiVersion: string; readonly kind: string }): Lifecycle {
   return managedFacts(type).data ? 'retain' : 'manage';

@@ -12,6 +12,7 @@ import {
 import { dirname, join, posix } from 'node:path';
 import { InputError, messageOf } from '../errors';
 import { FindingsError } from '../manifest/finding';
+import { type OnProgress, withProgress } from '../progress';
 import { formatManifest, readCheckedOut } from './folder-manifest';
 import { type FolderPlan, isStale, UNDO_FOLDER } from './owned-folder';
 
@@ -102,18 +103,18 @@ function removeEmpty(root: string, directory: string): void {
 function tidy({ folder, removed }: FolderPlan): void {
   rmSync(join(folder.path, UNDO_FOLDER), { recursive: true, force: true });
   if (folder.files.size === 0) rmSync(join(folder.path, folder.manifestName), { force: true });
-  for (const directory of new Set([...removed.map(posix.dirname), '.'])) removeEmpty(folder.path, directory);
+  for (const directory of new Set([...removed.map(posix.dirname), ...(folder.files.size === 0 ? ['.'] : [])])) removeEmpty(folder.path, directory);
 }
 
 /** Brings all the folders up to date, or leaves them all as they were. */
-export function applyPlans(plans: readonly FolderPlan[]): void {
+export function applyPlans(plans: readonly FolderPlan[], onProgress?: OnProgress): void {
   const conflicts = plans.flatMap((plan) => plan.conflicts);
   if (conflicts.length > 0) throw new FindingsError(conflicts);
 
   const stale = plans.filter(isStale);
   const transaction = new Transaction();
   try {
-    for (const plan of stale) write(transaction, plan);
+    for (const plan of withProgress(stale, onProgress)) write(transaction, plan);
   } catch (error) {
     transaction.rollBack();
     throw new InputError(`Could not write the output, and left it as it was: ${messageOf(error)}`, { cause: error });

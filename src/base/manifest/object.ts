@@ -1,3 +1,5 @@
+import { oncePerText, oncePerType } from '../memo';
+
 export type JsonRecord = Record<string, unknown>;
 
 export interface ObjectMeta {
@@ -35,20 +37,21 @@ export function isKubeObject(value: unknown): value is KubeObject {
   return isRecord(value) && typeof value.apiVersion === 'string' && typeof value.kind === 'string';
 }
 
+// These are asked of every object by every rule, and a string that is cut anew must be hashed anew for each look-up.
+const groupIn = oncePerText((apiVersion) => apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0)));
+const versionIn = oncePerText((apiVersion) => apiVersion.slice(apiVersion.indexOf('/') + 1));
+
 /** The API group; empty for Kubernetes' core group. */
 export function groupOf({ apiVersion }: { readonly apiVersion: string }): string {
-  return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+  return groupIn(apiVersion);
 }
 
 export function versionOf({ apiVersion }: { readonly apiVersion: string }): string {
-  return apiVersion.slice(apiVersion.indexOf('/') + 1);
+  return versionIn(apiVersion);
 }
 
 /** `Bucket.s3.aws.m.upbound.io`, as kubectl spells a kind; `Secret` in the core group. */
-export function groupKindOf(object: { readonly apiVersion: string; readonly kind: string }): string {
-  const group = groupOf(object);
-  return group ? `${object.kind}.${group}` : object.kind;
-}
+export const groupKindOf = oncePerType((type) => (groupOf(type) ? `${type.kind}.${groupOf(type)}` : type.kind));
 
 /** Equal for two manifests that describe one object in a cluster, whatever their versions. */
 export function identityOf(object: KubeObject): string {
@@ -66,6 +69,10 @@ export function describeRef({ kind, namespace, name }: ObjectRef): string {
 
 /** The value at a path, or undefined where any step is missing. */
 export function valueAt(root: unknown, ...path: FieldPath): unknown {
+  return follow(root, path);
+}
+
+function follow(root: unknown, path: FieldPath): unknown {
   let value = root;
   for (const step of path) {
     if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step)) return undefined;
@@ -75,17 +82,17 @@ export function valueAt(root: unknown, ...path: FieldPath): unknown {
 }
 
 export function stringAt(root: unknown, ...path: FieldPath): string | undefined {
-  const value = valueAt(root, ...path);
+  const value = follow(root, path);
   return typeof value === 'string' ? value : undefined;
 }
 
 export function recordAt(root: unknown, ...path: FieldPath): JsonRecord {
-  const value = valueAt(root, ...path);
+  const value = follow(root, path);
   return isRecord(value) ? value : {};
 }
 
 export function listAt(root: unknown, ...path: FieldPath): readonly unknown[] {
-  const value = valueAt(root, ...path);
+  const value = follow(root, path);
   return Array.isArray(value) ? value : [];
 }
 

@@ -1,3 +1,4 @@
+import { oncePerText } from '../memo';
 import { compareText } from '../text';
 import { isRecord, type JsonRecord } from './object';
 
@@ -26,6 +27,11 @@ export function yamlString(text: string): string {
   if (PLAIN.test(text) && !KEYWORD.test(text)) return text;
   return JSON.stringify(text).replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
+
+const keyOf = oncePerText((key) => {
+  const name = yamlString(key);
+  return { name, isLong: Buffer.byteLength(name) > LONGEST_IMPLICIT_KEY };
+});
 
 function fitsLiteralBlock(text: string): boolean {
   return text.includes('\n') && /^\S/.test(text) && !text.endsWith('\n\n') && !NEEDS_ESCAPE.test(text);
@@ -58,8 +64,8 @@ function block(value: unknown, indent: string): string | undefined {
   for (const key of Object.keys(record).sort(compareKeys)) {
     const member = record[key];
     if (member === undefined) continue;
-    const name = yamlString(key);
-    const head = Buffer.byteLength(name) > LONGEST_IMPLICIT_KEY ? `? ${name}\n${indent}:` : `${name}:`;
+    const { name, isLong } = keyOf(key);
+    const head = isLong ? `? ${name}\n${indent}:` : `${name}:`;
     const lines = block(member, inner);
     const entry = lines === undefined ? `${head} ${scalar(member, inner)}` : `${head}\n${inner}${lines}`;
     text = text === undefined ? entry : `${text}\n${indent}${entry}`;

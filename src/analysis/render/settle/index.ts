@@ -1,4 +1,5 @@
 import type { SchemaRegistry } from '../../schema/registry';
+import { isEqualFilled } from '../../template/tape';
 import { PipelineError } from '../errors';
 import type { ObservedResource, ObservedState } from '../function';
 import { givenDetails } from '../observed';
@@ -6,7 +7,6 @@ import { reconcile, type Reconciled, type Reconciler } from '../reconcile';
 import { connectionSecretRef } from '../secrets';
 import type { RenderOptions } from '../types';
 import { madeUpDetails } from './connection-details';
-import { isEqual } from './equal';
 import { isManaged, madeUpObject } from './observed-object';
 
 const MOST_ROUNDS = 100;
@@ -54,7 +54,7 @@ class Cluster {
     const resources = new Map<string, ObservedResource>();
     for (const [name, desired] of result.resources) {
       const live = before.resources.get(name);
-      if (live && isEqual(desired, this.applied.get(name))) {
+      if (live && isEqualFilled(desired, this.applied.get(name))) {
         resources.set(name, live);
         continue;
       }
@@ -101,7 +101,7 @@ export function settle(
     for (const name of observed.resources.keys()) if (!last.resources.has(name)) dropped.add(name);
     unrepeatable.push(...last.unrepeatable);
     const next = cluster.apply(last, observed);
-    const isAtRest = options.resourcesOnly ? isEqual(next.resources, observed.resources) : isEqual(next, observed);
+    const isAtRest = options.resourcesOnly ? isEqualFilled(next.resources, observed.resources) : isEqualFilled(next, observed);
     const nextShape = isAtRest || round < USUAL_ROUNDS ? '' : shapeOf(last);
     roundsWithShape = nextShape && nextShape === shape ? roundsWithShape + 1 : 0;
     if (isAtRest || roundsWithShape >= MOST_ROUNDS_WITH_ONE_SHAPE) {

@@ -12,12 +12,12 @@ import {
 } from '../../../base/manifest/object';
 import type { KindDefinition } from '../../schema/registry';
 import { applyDefaults, prune } from '../../schema/validate';
+import { isEqualFilled } from '../../template/tape';
 import { AVAILABLE, FIXED_TIME, SYNCED, withConditions } from '../conditions';
 import { mergeRecords } from '../merge';
 import { isSecret, secretData } from '../secrets';
 import { stableUid } from '../uid';
 import { builtInFields } from './built-in';
-import { isEqual } from './equal';
 import { madeUpFields, type Subject, subjectOf } from './values';
 
 /** For a kind with no schema, `forProvider` is the sign. */
@@ -89,7 +89,7 @@ export function madeUpObject(
   const isSame =
     live &&
     groupKindOf(live) === groupKindOf(desired) &&
-    isEqual(externalNameOf(desired) ?? externalNameOf(live), externalNameOf(live) ?? externalNameOf(desired));
+    isEqualFilled(externalNameOf(desired) ?? externalNameOf(live), externalNameOf(live) ?? externalNameOf(desired));
   const previous = isSame ? live : undefined;
   const applied = asStored(desired, definition);
   const subject = subjectOf(applied, externalNameOf(desired) ?? externalNameOf(previous));

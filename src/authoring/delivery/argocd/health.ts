@@ -1,7 +1,8 @@
 import { HEALTH_KEY_PREFIX } from '../../../base/manifest/argocd';
-import { groupOf } from '../../../base/manifest/object';
+import { groupKindOf, groupOf } from '../../../base/manifest/object';
 import { toYaml } from '../../../base/manifest/write-yaml';
-import { GENERATED_HEADER } from '../../../synth/layout';
+import { Memo } from '../../../base/memo';
+import { GENERATED_HEADER } from '../../../synth/object-texts';
 import type { ResolvedSettings } from '../../platform/settings';
 import type { DeliveryPlan, TypeName } from '../delivery';
 
@@ -110,12 +111,20 @@ export function healthKeys(
   return Object.fromEntries(scripts.map(([kind, script]) => [HEALTH_KEY_PREFIX + kind, script]));
 }
 
-/** The same keys in three forms. Only the first is in bootstrap/ itself, where Argo CD takes it for no manifest. */
+const filesByKinds = new Memo<ReadonlyMap<string, string>>();
+
 export function healthFiles(
   { managedKinds, compositeKinds }: Pick<DeliveryPlan, 'managedKinds' | 'compositeKinds'>,
   { otherApplicationsHealth }: ResolvedSettings,
-): Map<string, string> {
-  const data = healthKeys(managedKinds, compositeKinds, otherApplicationsHealth);
+): ReadonlyMap<string, string> {
+  const kinds = [...managedKinds.map(groupKindOf), '', ...compositeKinds.map(groupKindOf)];
+  return filesByKinds.get([otherApplicationsHealth, kinds.join()], () =>
+    filesOf(healthKeys(managedKinds, compositeKinds, otherApplicationsHealth)),
+  );
+}
+
+/** The same keys in three forms. Only the first is in bootstrap/ itself, where Argo CD takes it for no manifest. */
+function filesOf(data: Record<string, string>): Map<string, string> {
   const configMap = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'argocd-cm' }, data };
   const component = {
     apiVersion: 'kustomize.config.k8s.io/v1alpha1',

@@ -1,7 +1,7 @@
 import { Component, type ComponentSpec } from '../../../../imports/core.cs.sap.com';
 import { COMPONENT_CONFIG, ROOT_OF } from '../../../base/manifest/component-operator';
 import { addFinding } from '../../../synth/construct-findings';
-import { GENERATED_HEADER } from '../../../synth/layout';
+import { GENERATED_HEADER } from '../../../synth/object-texts';
 import type { BootstrapStep } from '../../../synth/output';
 import type { ClusterChart } from '../../platform/chart';
 import type { Cluster } from '../../platform/cluster';

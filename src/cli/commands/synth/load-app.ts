@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { existsSync, readFileSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, extname, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { InputError } from '../../../base/errors';
@@ -8,6 +9,7 @@ import { requireOneCdk8s } from './one-cdk8s';
 
 /** Deep enough to get from inside a library or the module loader to the user's code. */
 const FRAMES = 50;
+const LIBRARY = 'crosswave';
 
 function packageType(folder: string): unknown {
   const file = join(folder, 'package.json');
@@ -20,7 +22,15 @@ function isEsm(file: string): boolean {
   return extension.startsWith('.m') || (!extension.startsWith('.c') && packageType(dirname(file)) === 'module');
 }
 
+/** tsx scans each module that loads after it, which doubles the time that the library and cdk8s take. */
+function loadInstalledLibrary(app: string): void {
+  const requireAsApp = createRequire(app);
+  const folders = requireAsApp.resolve.paths(LIBRARY) ?? [];
+  if (folders.some((folder) => existsSync(join(folder, LIBRARY)))) requireAsApp(LIBRARY);
+}
+
 async function execute(file: string, onImport?: (file: string) => void): Promise<void> {
+  loadInstalledLibrary(file);
   // Registered for the whole process: tsx's scoped `require` would load this library twice.
   require('tsx/cjs');
   if (!isEsm(file)) return void require(file);

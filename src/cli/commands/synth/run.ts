@@ -2,7 +2,7 @@ import { InputError } from '../../../base/errors';
 import { type Finding, type FindingsError, summarizeFindings } from '../../../base/manifest/finding';
 import { count } from '../../../base/text';
 import { startSession } from '../../../synth/session';
-import type { SynthResult } from '../../../synth/synthesize';
+import type { OnSynthProgress, SynthResult } from '../../../synth/synthesize';
 import type { ExitCode } from '../../command';
 import { printFindings, printJson, progress } from '../../print';
 import { loadApp } from './load-app';
@@ -48,11 +48,11 @@ async function runOnce(flags: SynthFlags): Promise<ExitCode> {
   const results: SynthResult[] = [];
   const check = flags.check ?? false;
   const options = { outdir: flags.out, clusters: flags.cluster, check: flags.check };
-  const show = progress('Synthesizing clusters');
-  const onProgress = (done: number, total: number): void => {
+  const show = progress('Clusters');
+  const onProgress: OnSynthProgress = (done, total, stage) => {
     // The last moment at which the program has loaded all that it needs, and nothing is written.
-    if (done === total) requireOneCdk8s();
-    show(done, total);
+    if (stage === 'Laying out' && done === total) requireOneCdk8s();
+    show(done, total, `${stage} clusters`);
   };
   startSession({ options, results, onProgress });
   try {

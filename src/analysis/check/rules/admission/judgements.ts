@@ -1,7 +1,9 @@
 import { CROSSPLANE_NAMESPACE } from '../../../../base/crossplane/releases';
 import { identityOf, type KubeObject } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
-import { Admission } from '../../../admission/admission';
+import { Memo } from '../../../../base/memo';
+import { Admission, BINDING, POLICY } from '../../../admission/admission';
+import { Precedents } from '../../../admission/reads';
 import type { AdmissionRequest, AdmissionResult } from '../../../admission/types';
 import { serviceAccountUser } from '../../../admission/user';
 import { composedIn } from '../../composed';
@@ -37,6 +39,26 @@ function requestFor(manifest: Manifest, cluster: ClusterView): AdmissionRequest 
   };
 }
 
+/** By the schemas and policies of a cluster, and then by all of a request but the rest of its object. */
+const precedents = new Memo<Memo<Precedents<AdmissionResult>>>();
+
+/** A fleet's objects differ in names and accounts, which policies seldom read. */
+function withPrecedents(
+  admission: Admission,
+  { schemas }: ClusterView,
+  all: (kind: string) => KubeObject[],
+): (request: AdmissionRequest) => AdmissionResult {
+  const underPolicies = precedents.get([schemas, ...all(POLICY), ...all(BINDING)], () => new Memo());
+  const namespaces = new Map(all('Namespace').toReversed().map((one) => [one.metadata?.name, one]));
+  return (request) => {
+    const { apiVersion, kind, metadata } = request.object;
+    const namespace = metadata?.namespace;
+    const keys = [request.user?.name, apiVersion, kind, namespace, namespaces.get(namespace ?? 'default')];
+    const alike = underPolicies.get(keys, () => new Precedents());
+    return alike.verdictOn(request.object, (reads) => admission.admit(request, reads));
+  };
+}
+
 /** What the cluster's policies, and those given beside it, say of its objects and of what its claims compose. */
 export function judgementsIn(cluster: ClusterView): Judgement[] {
   const known = new Map<string, KubeObject[]>();
@@ -46,8 +68,9 @@ export function judgementsIn(cluster: ClusterView): Judgement[] {
   };
   const admission = new Admission({ schemas: cluster.schemas, all });
   if (admission.isEmpty) return [];
+  const admit = withPrecedents(admission, cluster, all);
   return [...cluster.manifests, ...composedIn(cluster)].map((object) => ({
     object,
-    result: admission.admit(requestFor(object, cluster)),
+    result: admit(requestFor(object, cluster)),
   }));
 }

@@ -1,6 +1,7 @@
 import { cloudOfGroup, isProviderOwnKind } from '../../../../base/crossplane/managed';
 import { familyOf, parsePackage, providerOfGroup } from '../../../../base/crossplane/packages';
 import { groupKindOf, groupOf, type KubeObject, listAt, stringAt } from '../../../../base/manifest/object';
+import { oncePerType } from '../../../../base/memo';
 import type { Placement } from '../../../gitops';
 import { append } from '../../../gitops/collections';
 import { matchesGlob } from '../../../gitops/glob';
@@ -104,13 +105,10 @@ function findPrerequisites(object: KubeObject, cluster: ClusterView): Prerequisi
   return [provider, activation].filter((prerequisite) => prerequisite !== undefined);
 }
 
-const prerequisitesByKind = (): Map<string, Prerequisite[]> => new Map();
+const prerequisitesByKind = (cluster: ClusterView): ((object: KubeObject) => Prerequisite[]) =>
+  oncePerType((type) => findPrerequisites({ ...type }, cluster));
 
 /** What serves an object's kind in this cluster. Empty for Kubernetes' own kinds, and where nothing is known. */
 export function prerequisitesOf(object: KubeObject, cluster: ClusterView): readonly Prerequisite[] {
-  const known = cluster.memo(prerequisitesByKind);
-  const key = `${object.apiVersion} ${object.kind}`;
-  const prerequisites = known.get(key) ?? findPrerequisites(object, cluster);
-  known.set(key, prerequisites);
-  return prerequisites;
+  return cluster.memo(prerequisitesByKind)(object);
 }

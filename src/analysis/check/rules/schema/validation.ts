@@ -66,8 +66,11 @@ export const VALIDATION_RULES: readonly ObjectRule[] = Object.entries(WORDING).m
   severity: kind === 'not-checked' ? 'warning' : 'error',
   why,
   fix,
-  checkObject: (object, context) =>
-    problemsOf(object, context)
+  checkObject(object, context) {
+    const problems = problemsOf(object, context);
+    if (problems.length === 0) return problems;
+    return problems
       .filter((problem) => problem.kind === kind)
-      .map((problem) => ({ field: problem.path, message: problem.message, fix: problem.fix })),
+      .map((problem) => ({ field: problem.path, message: problem.message, fix: problem.fix }));
+  },
 }));
