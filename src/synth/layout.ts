@@ -12,7 +12,10 @@ export interface Layout {
 }
 
 /** Gives each object its file and its text. */
-export function layOut({ folders, texts }: Pick<ClusterOutput, 'folders' | 'texts'>, objectTexts = new ObjectTexts()): Layout {
+export function layOut(
+  { folders, texts }: Pick<ClusterOutput, 'folders' | 'texts'>,
+  objectTexts = new ObjectTexts(),
+): Layout {
   const objects: PlacedObject[] = [];
   const files = new Map(texts);
   const findings: Finding[] = [];

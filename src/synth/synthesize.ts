@@ -71,7 +71,10 @@ function writtenClusters(platform: string, outdir: string, isWanted: (name: stri
   if (!existsSync(outdir)) return [];
   return readdirSync(outdir, { withFileTypes: true })
     .filter((entry) => {
-      const manifest = entry.isDirectory() && isWanted(entry.name) ? readFolderManifest(join(outdir, entry.name), MANIFEST) : undefined;
+      const manifest =
+        entry.isDirectory() && isWanted(entry.name)
+          ? readFolderManifest(join(outdir, entry.name), MANIFEST)
+          : undefined;
       return manifest?.platform === platform && manifest.cluster === entry.name;
     })
     .map(({ name }) => name);
@@ -128,7 +131,9 @@ export function synthesize(platform: PlatformSource, request: SynthRequest): Syn
 
   const mayBeLeftOver = (name: string): boolean => !folders.has(name) && (request.clusters?.includes(name) ?? true);
   for (const name of writtenClusters(platform.name, outdir, mayBeLeftOver)) folders.set(name, new Map());
-  const plans = Array.from(withProgress([...folders], progressOf('Comparing', onProgress)), ([name, files]) => planCluster(platform.name, name, outdir, files));
+  const plans = Array.from(withProgress([...folders], progressOf('Comparing', onProgress)), ([name, files]) =>
+    planCluster(platform.name, name, outdir, files),
+  );
   const conflicts = plans.flatMap((plan) => plan.conflicts);
   if (conflicts.length > 0) throw new FindingsError(conflicts);
   if (!request.check) applyPlans(plans, progressOf('Writing', onProgress));

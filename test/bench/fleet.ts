@@ -20,7 +20,12 @@ function createClusters(count: number) {
   const clusters = Array.from({ length: count }, (_, index) => {
     const { name, accountId, issuerId } = factsOf(index);
     const oidcIssuer = `https://oidc.eks.eu-central-1.amazonaws.com/id/${issuerId}`;
-    const cluster = new EksCluster(platform, name, { environment: 'dev', accountId, region: 'eu-central-1', oidcIssuer });
+    const cluster = new EksCluster(platform, name, {
+      environment: 'dev',
+      accountId,
+      region: 'eu-central-1',
+      oidcIssuer,
+    });
     cluster.offer(roles);
     return cluster;
   });

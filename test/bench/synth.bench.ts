@@ -22,7 +22,10 @@ withProject((project, crosswave) => {
   cpSync(join(__dirname, 'fleet.ts'), join(project, 'fleet.ts'));
 
   function synth(clusters: number, ...flags: string[]) {
-    writeFileSync(join(project, 'main.ts'), `import { createFleet } from './fleet';\ncreateFleet(${clusters}).synth();`);
+    writeFileSync(
+      join(project, 'main.ts'),
+      `import { createFleet } from './fleet';\ncreateFleet(${clusters}).synth();`,
+    );
     return crosswave('synth', '--app', 'main.ts', '--out', `${clusters}/dist`, ...flags);
   }
 

@@ -19,19 +19,47 @@ test('a policy that refuses what one late cluster composes is heard', () => {
   const platform = createFleet(6);
   for (const { compositions } of platform.clusters.values()) {
     const add = (kind: string, spec: object) =>
-      new ApiObject(compositions, kind, { apiVersion: 'admissionregistration.k8s.io/v1', kind, metadata: { name: 'own' }, spec });
-    const rule = { apiGroups: ['iam.aws.m.upbound.io'], apiVersions: ['*'], operations: ['CREATE'], resources: ['users'] };
+      new ApiObject(compositions, kind, {
+        apiVersion: 'admissionregistration.k8s.io/v1',
+        kind,
+        metadata: { name: 'own' },
+        spec,
+      });
+    const rule = {
+      apiGroups: ['iam.aws.m.upbound.io'],
+      apiVersions: ['*'],
+      operations: ['CREATE'],
+      resources: ['users'],
+    };
     const expression = '!object.spec.forProvider.permissionsBoundary.endsWith("5-boundary")';
     add('ValidatingAdmissionPolicy', { matchConstraints: { resourceRules: [rule] }, validations: [{ expression }] });
     add('ValidatingAdmissionPolicyBinding', { policyName: 'own', validationActions: ['Warn'] });
   }
   const { findings } = platform.synth({ outdir: tempFolder(), check: true });
 
-  expect(new Set(findings.map(({ rule, cluster }) => `${rule} ${cluster}`))).toEqual(new Set([`admission/denied ${clusterName(5)}`]));
+  expect(new Set(findings.map(({ rule, cluster }) => `${rule} ${cluster}`))).toEqual(
+    new Set([`admission/denied ${clusterName(5)}`]),
+  );
 });
 
 test('an object gets its own text, whatever stood at its path before', () => {
-  const leaf = fc.constantFrom(0, -0, 1, '1', '', null, undefined, true, [], {}, [[]], [{}], { a: null }, { b: null }, NaN);
+  const leaf = fc.constantFrom(
+    0,
+    -0,
+    1,
+    '1',
+    '',
+    null,
+    undefined,
+    true,
+    [],
+    {},
+    [[]],
+    [{}],
+    { a: null },
+    { b: null },
+    NaN,
+  );
   const textOf = (write: () => string) => {
     try {
       return write();
@@ -51,7 +79,11 @@ test('an object gets its own text, whatever stood at its path before', () => {
 
 test('each stage reports each cluster', () => {
   const heard: string[] = [];
-  startSession({ options: {}, results: [], onProgress: (done, total, stage) => heard.push(`${stage} ${done}/${total}`) });
+  startSession({
+    options: {},
+    results: [],
+    onProgress: (done, total, stage) => heard.push(`${stage} ${done}/${total}`),
+  });
   onTestFinished(() => startSession({ options: {}, results: [] }));
   createFleet(2).synth({ outdir: tempFolder() });
 

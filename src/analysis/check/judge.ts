@@ -59,7 +59,9 @@ function withoutKeys(finding: Finding, secrets: readonly string[]): Finding {
 
 /** Runs the rules on the clusters, and on what they compose. */
 export function judge(rules: readonly Rule[], clusters: readonly ClusterView[], onProgress?: OnProgress): Judgement[] {
-  const verdicts = withoutRestatements([...applyRules(rules, clusters, (cluster) => cluster.memo(everyObjectOf), onProgress)]);
+  const verdicts = withoutRestatements([
+    ...applyRules(rules, clusters, (cluster) => cluster.memo(everyObjectOf), onProgress),
+  ]);
   const secrets = new Map<Manifest | undefined, string[]>([[undefined, []]]);
   return verdicts
     .flatMap((verdict) => withDoubts(verdict) ?? [])

@@ -34,7 +34,9 @@ export function viewsOf(
   { areShared, ...options }: ViewOptions = {},
 ): ClusterView[] {
   const share = objectSharer();
-  const manifests = areShared ? input.manifests : input.manifests.map((manifest) => ({ ...manifest, object: share(manifest.object) }));
+  const manifests = areShared
+    ? input.manifests
+    : input.manifests.map((manifest) => ({ ...manifest, object: share(manifest.object) }));
   const given = new ClusterView(undeployed(references), schemas);
   let everything: ClusterView | undefined;
   return deploymentsOf({ ...input, manifests }, options).map((deployment) => {

@@ -28,7 +28,11 @@ function expectPlainResults(cluster) {
   for (const { composition, claim, result, failure } of renderingsIn(cluster).all) {
     const render = () => rendererFor(composition.object, cluster).render({ xr: claim!.object, settle: true });
     if (failure) expect(render).toThrow(failure.message);
-    else expect(render()).toMatchObject({ resources: expect.toSatisfy(same(result!.resources)), warnings: result!.warnings });
+    else
+      expect(render()).toMatchObject({
+        resources: expect.toSatisfy(same(result!.resources)),
+        warnings: result!.warnings,
+      });
   }
 }
 const same = (expected) => (actual) => JSON.stringify(actual) === JSON.stringify(expected);
@@ -62,7 +66,7 @@ const XRD = {
     versions: [{ name: 'v1', served: true, referenceable: true, schema: { openAPIV3Schema: { type: 'object' } } }],
   },
 };
-const CLAIM = { apiVersion: 'example.com/v1', kind: 'Thing', metadata: { name: 'one', namespace: 'team' } };
+const CLAIM = { apiVersion: 'example.com/v1', kind: 'Thing', metadata: { name: 'one', namespace: 'team' }, spec: {} };
 
 function composition([a, b]: string[], lines: string[], externalName: string) {
   const template = `{{- $cluster := dict "a" ${JSON.stringify(a)} "b" ${JSON.stringify(b)} }}
@@ -86,7 +90,12 @@ metadata:
 stringData:
 ${lines.map((line, index) => `  ${line.replaceAll('KEY', `key${index}`)}`).join('\n')}
 `;
-  const input = { apiVersion: 'gotemplating.fn.crossplane.io/v1beta1', kind: 'GoTemplate', source: 'Inline', inline: { template } };
+  const input = {
+    apiVersion: 'gotemplating.fn.crossplane.io/v1beta1',
+    kind: 'GoTemplate',
+    source: 'Inline',
+    inline: { template },
+  };
   return {
     apiVersion: 'apiextensions.crossplane.io/v1',
     kind: 'Composition',
@@ -104,7 +113,10 @@ const { value } = fc.letrec<Record<string, string>>((tie) => ({
     { maxDepth: 3 },
     fc.constantFrom('$cluster.a', '$cluster.b', '$arn', '"prod"'),
     fc
-      .tuple(fc.constantFrom('upper', 'sha256sum', 'b64enc', 'quote', 'trunc 3', 'trimPrefix "prod"', 'toJson'), tie('value'))
+      .tuple(
+        fc.constantFrom('upper', 'sha256sum', 'b64enc', 'quote', 'trunc 3', 'trimPrefix "prod"', 'toJson'),
+        tie('value'),
+      )
       .map(([call, text]) => `(${call} ${text})`),
     fc
       .tuple(
@@ -190,7 +202,13 @@ const cluster = fc.record({
 test('a verdict of admission is taken over only where judging the object would give the same', () => {
   const policyOf = (expression: string, { selector, names }) => {
     const head = { apiVersion: 'admissionregistration.k8s.io/v1', metadata: { name: 'policy' } };
-    const rule = { apiGroups: [''], apiVersions: ['*'], operations: ['*'], resources: ['configmaps'], resourceNames: names };
+    const rule = {
+      apiGroups: [''],
+      apiVersions: ['*'],
+      operations: ['*'],
+      resources: ['configmaps'],
+      resourceNames: names,
+    };
     const hasParams = expression.startsWith('params');
     const spec = {
       matchConstraints: { resourceRules: [rule], objectSelector: { matchLabels: selector } },
@@ -207,21 +225,33 @@ test('a verdict of admission is taken over only where judging the object would g
   const verdicts = (view) => judgementsIn(view).map(({ result }) => result);
   let denied = 0;
   fc.assert(
-    fc.property(fc.constantFrom(...EXPRESSIONS), match, fc.array(cluster, { minLength: 8 }), (expression, criteria, fleet) => {
-      const views = fleet.map(({ data, tier, limit, ...metadata }) =>
-        viewOf([
-          ...policyOf(expression, criteria),
-          { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'team', labels: { tier } } },
-          { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'limit', namespace: 'team' }, data: { x: limit } },
-          JSON.parse(JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { ...metadata, namespace: 'team' }, data })),
-        ]),
-      );
-      const quick = views.map(verdicts);
-      const plain = vi.spyOn(Precedents.prototype, 'verdictOn').mockImplementation((_, judge) => judge(undefined!));
-      expect(quick).toEqual(views.map(verdicts));
-      plain.mockRestore();
-      denied += quick.flat().filter(({ denials }) => denials.length > 0).length;
-    }),
+    fc.property(
+      fc.constantFrom(...EXPRESSIONS),
+      match,
+      fc.array(cluster, { minLength: 8 }),
+      (expression, criteria, fleet) => {
+        const views = fleet.map(({ data, tier, limit, ...metadata }) =>
+          viewOf([
+            ...policyOf(expression, criteria),
+            { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'team', labels: { tier } } },
+            { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'limit', namespace: 'team' }, data: { x: limit } },
+            JSON.parse(
+              JSON.stringify({
+                apiVersion: 'v1',
+                kind: 'ConfigMap',
+                metadata: { ...metadata, namespace: 'team' },
+                data,
+              }),
+            ),
+          ]),
+        );
+        const quick = views.map(verdicts);
+        const plain = vi.spyOn(Precedents.prototype, 'verdictOn').mockImplementation((_, judge) => judge(undefined!));
+        expect(quick).toEqual(views.map(verdicts));
+        plain.mockRestore();
+        denied += quick.flat().filter(({ denials }) => denials.length > 0).length;
+      },
+    ),
     { seed: 11, numRuns: 80 },
   );
   expect(denied).toBeGreaterThan(100);

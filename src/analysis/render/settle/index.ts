@@ -101,7 +101,9 @@ export function settle(
     for (const name of observed.resources.keys()) if (!last.resources.has(name)) dropped.add(name);
     unrepeatable.push(...last.unrepeatable);
     const next = cluster.apply(last, observed);
-    const isAtRest = options.resourcesOnly ? isEqualFilled(next.resources, observed.resources) : isEqualFilled(next, observed);
+    const isAtRest = options.resourcesOnly
+      ? isEqualFilled(next.resources, observed.resources)
+      : isEqualFilled(next, observed);
     const nextShape = isAtRest || round < USUAL_ROUNDS ? '' : shapeOf(last);
     roundsWithShape = nextShape && nextShape === shape ? roundsWithShape + 1 : 0;
     if (isAtRest || roundsWithShape >= MOST_ROUNDS_WITH_ONE_SHAPE) {

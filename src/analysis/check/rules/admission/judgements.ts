@@ -49,7 +49,11 @@ function withPrecedents(
   all: (kind: string) => KubeObject[],
 ): (request: AdmissionRequest) => AdmissionResult {
   const underPolicies = precedents.get([schemas, ...all(POLICY), ...all(BINDING)], () => new Memo());
-  const namespaces = new Map(all('Namespace').toReversed().map((one) => [one.metadata?.name, one]));
+  const namespaces = new Map(
+    all('Namespace')
+      .toReversed()
+      .map((one) => [one.metadata?.name, one]),
+  );
   return (request) => {
     const { apiVersion, kind, metadata } = request.object;
     const namespace = metadata?.namespace;

@@ -48,7 +48,9 @@ export function isEncrypted(object: KubeObject): boolean {
 function validate(object: KubeObject, { definition, composed }: ObjectContext): Problem[] {
   if (!definition || isEncrypted(object)) return [];
   const problems = validateObject(object, definition, undefined, { nameOptional: composed });
-  return isCrd(object) || isXrd(object) ? [...problems, ...definitionProblems(object), ...kindNameProblems(object)] : problems;
+  return isCrd(object) || isXrd(object)
+    ? [...problems, ...definitionProblems(object), ...kindNameProblems(object)]
+    : problems;
 }
 
 let last: { context: ObjectContext; problems: readonly Problem[] } | undefined;
