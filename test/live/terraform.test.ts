@@ -1,10 +1,14 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Tenant } from 'crosswave';
+import { Bucket } from 'crosswave/aws/s3';
 import { block, toHcl } from '../../src/authoring/terraform/hcl';
 import { aks, CLIENT_ID, eks, gke, newPlatform, SUBSCRIPTION } from '../authoring/clouds/fixtures';
 import { busyAks, busyEks, busyGke } from '../authoring/clouds/samples';
+import { GKE_ISSUER, onAws, onAzure, onGcp, rolesApi } from '../authoring/organisation/support';
 import { AWKWARD_STRINGS } from '../support/awkward';
+import { ACCESS } from '../support/catalog';
 import { ROOT, tempFolder, writeFiles } from '../support/files';
 import { moduleCalls, openTofu } from './support/terraform';
 
@@ -25,6 +29,35 @@ test("every cloud's module is formatted, and valid for the real providers", asyn
   const { tofu } = await openTofu(root);
 
   await tofu('fmt', '-check', '-recursive', 'dist', join(ROOT, 'dist'));
+  await tofu('init');
+  expect(JSON.parse(await tofu('validate', '-json'))).toMatchObject({ valid: true, diagnostics: [] });
+});
+
+test('so is the module of a further account in each cloud, from a cluster in each', async () => {
+  const platform = newPlatform();
+  const clusters = [
+    busyEks(platform, 'east', { credentials: 'PodIdentity', eksName: 'east' }),
+    gke(platform, 'west', { oidcIssuer: GKE_ISSUER }),
+    busyAks(platform, 'north'),
+  ];
+  const roles = rolesApi(platform, ACCESS);
+  const modules = clusters.flatMap((cluster, index) => {
+    const clientId = `${index}${CLIENT_ID.slice(1)}`;
+    const accounts = [onAws(cluster, {}, 'aws'), onGcp(cluster, {}, 'gcp'), onAzure(cluster, { clientId }, 'azure')];
+    cluster.offer(roles);
+    new Tenant(cluster, 'team-a', { account: accounts });
+    new Bucket(accounts[0]!.resources, 'old', { adopt: `old-${cluster.name}`, forProvider: { region: 'eu-west-1' } });
+    return ['', ...accounts.map(({ name }) => `/accounts/${name}`)].map(
+      (below) => `./dist/${cluster.name}/terraform${below}`,
+    );
+  });
+  const root = tempFolder({
+    'main.tf': toHcl(modules.map((source, index) => block(['module', `m${index}`], { source }))),
+  });
+  platform.synth({ outdir: join(root, 'dist') });
+  const { tofu } = await openTofu(root);
+
+  await tofu('fmt', '-check', '-recursive', 'dist');
   await tofu('init');
   expect(JSON.parse(await tofu('validate', '-json'))).toMatchObject({ valid: true, diagnostics: [] });
 });

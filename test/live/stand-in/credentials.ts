@@ -18,21 +18,31 @@ export const REFUSALS: Record<string, string> = {
 
 type Runtime = ReturnType<typeof runtimeOf>;
 
+const parseRole = (arn = '') => /^arn:[\w-]+:iam::(\d{12}):role\/(?:.*\/)?(.+)$/.exec(arn);
+
+const boundEmailOf = ({ serviceAccount }: Runtime) => serviceAccount.annotations?.['iam.gke.io/gcp-service-account'];
+
+function asGoogleAccount(spec: any, email = ''): Session | undefined {
+  const [, externalName, account] = /^(.+)@(.+)\.iam\.gserviceaccount\.com$/.exec(email) ?? [];
+  if (!externalName || !account) return undefined;
+  return { account: spec.projectID, identity: { account, type: 'ServiceAccount.cloudplatform.gcp', externalName } };
+}
+
 /** A keyless source works only when the provider's own pod carries the identity. */
 const SIGN_IN: Record<string, (spec: any, runtime: Runtime) => Session | undefined> = {
   IRSA(spec, { serviceAccount }) {
-    const parse = (arn = '') => /^arn:[\w-]+:iam::(\d{12}):role\/(?:.*\/)?(.+)$/.exec(arn);
-    const own = parse(serviceAccount.annotations?.['eks.amazonaws.com/role-arn']);
+    const own = parseRole(serviceAccount.annotations?.['eks.amazonaws.com/role-arn']);
     if (!own) return undefined;
-    const [, account, externalName] = parse(spec.assumeRoleChain?.at(-1)?.roleARN) ?? own;
+    const [, account, externalName] = parseRole(spec.assumeRoleChain?.at(-1)?.roleARN) ?? own;
     return { account: account!, identity: { account: account!, type: 'Role.iam.aws', externalName: externalName! } };
   },
-  InjectedIdentity(spec, { serviceAccount }) {
-    const email = serviceAccount.annotations?.['iam.gke.io/gcp-service-account'] ?? '';
-    const [, externalName, account] = /^(.+)@(.+)\.iam\.gserviceaccount\.com$/.exec(email) ?? [];
-    if (!externalName || !account) return undefined;
-    return { account: spec.projectID, identity: { account, type: 'ServiceAccount.cloudplatform.gcp', externalName } };
+  WebIdentity(spec) {
+    const [, account, externalName] = parseRole(spec.credentials.webIdentity?.roleARN) ?? [];
+    return account ? { account, identity: { account, type: 'Role.iam.aws', externalName: externalName! } } : undefined;
   },
+  InjectedIdentity: (spec, runtime) => asGoogleAccount(spec, boundEmailOf(runtime)),
+  ImpersonateServiceAccount: (spec, runtime) =>
+    boundEmailOf(runtime) ? asGoogleAccount(spec, spec.credentials.impersonateServiceAccount?.name) : undefined,
   OIDCTokenFile(spec, { podLabels }) {
     const complete = spec.clientID && spec.tenantID && spec.subscriptionID;
     return complete && podLabels['azure.workload.identity/use'] === 'true'
