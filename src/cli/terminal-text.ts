@@ -9,7 +9,7 @@ export function indented(text: string, indent: string): string {
 }
 
 /** One long cell pushes its own line out, and not the whole column. */
-const WIDEST = 64;
+const WIDEST = 96;
 
 /** Lines with the cells in columns. */
 export function columns(rows: readonly (readonly string[])[], indent = '  '): string[] {

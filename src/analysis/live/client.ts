@@ -10,6 +10,7 @@ import { DEFAULT_TIMEOUT_SECONDS, retryAfterMs, retryDelayMs } from './retry';
 
 const PAGE_SIZE = 500;
 const MOST_LIST_RESTARTS = 2;
+const CHECK_KUBECTL = 'Check that kubectl works with this context.';
 
 export interface ConnectOptions extends KubeconfigOptions {
   /**
@@ -70,6 +71,8 @@ export class ClusterClient {
   /** The context's namespace. */
   public readonly namespace: string;
   public readonly server: string;
+  private credentials?: Promise<RequestOptions>;
+  private wasAccepted = false;
 
   /** @internal */
   constructor(
@@ -86,8 +89,15 @@ export class ClusterClient {
   /** Throws {@link ApiError} for a refusal. A throttled request is sent again when the server says so. */
   public async request(method: string, path: string, request: ApiRequest = {}): Promise<unknown> {
     for (let retries = 0; ; retries++) {
-      const { response, body } = await this.exchange(method, path, request);
+      const credentials = (this.credentials ??= this.signIn());
+      const { response, body } = await this.exchange(method, path, request, await credentials);
       const status = response.statusCode ?? 0;
+      if (status !== 401) this.wasAccepted = true;
+      else if (this.wasAccepted && retries === 0) {
+        // The token has run out since, and a plugin can give a new one.
+        if (this.credentials === credentials) this.credentials = undefined;
+        continue;
+      }
       const answer = parseJson(body);
       if (status < 300 && answer !== undefined) return answer;
       // Only 429 promises that a write was not carried out.
@@ -137,19 +147,37 @@ export class ClusterClient {
     return new ApiError(status, `The cluster "${this.context}" answered ${what} with ${status}: ${cause}.${fix}`);
   }
 
+  /** Once, as in kubectl: an exec plugin can take seconds, or open a browser. */
+  private async signIn(): Promise<RequestOptions> {
+    const options: RequestOptions = {};
+    try {
+      await this.config.applyToHTTPSOptions(options);
+      return options;
+    } catch (error) {
+      this.credentials = undefined;
+      // A JSON error quotes what the plugin printed, which may be a token.
+      const cause = error instanceof SyntaxError ? 'its plugin printed no ExecCredential' : messageOf(error).trim();
+      throw new InputError(`Cannot sign in to the cluster "${this.context}": ${cause}. ${CHECK_KUBECTL}`);
+    }
+  }
+
   private async exchange(
     method: string,
     path: string,
     { query = {}, body, headers }: ApiRequest,
+    credentials: RequestOptions,
   ): Promise<{ response: IncomingMessage; body: string }> {
     const json = 'application/json';
-    const options: RequestOptions = { method, headers: { Accept: json, 'Content-Type': json, ...headers } };
+    const options: RequestOptions = {
+      ...credentials,
+      method,
+      headers: { Accept: json, 'Content-Type': json, ...headers, ...credentials.headers },
+    };
     const silence = new Error(`it was silent for ${this.timeoutSeconds} s`);
     let timedOut = false;
     try {
       const url = new URL(this.server + path);
       for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, `${value}`);
-      await this.config.applyToHTTPSOptions(options);
       const send = url.protocol === 'http:' ? httpRequest : httpsRequest;
       const response = await new Promise<IncomingMessage>((resolve, reject) => {
         const request = send(url, { ...options, timeout: this.timeoutSeconds * 1000 }, resolve).on('error', reject);
@@ -162,8 +190,7 @@ export class ClusterClient {
       return { response, body: await text(response) };
     } catch (error) {
       const cause = messageOf(timedOut ? silence : error).trim();
-      const fix = 'Check that kubectl works with this context.';
-      throw new InputError(`Cannot reach the cluster "${this.context}" at ${this.server}: ${cause}. ${fix}`);
+      throw new InputError(`Cannot reach the cluster "${this.context}" at ${this.server}: ${cause}. ${CHECK_KUBECTL}`);
     }
   }
 }

@@ -11,7 +11,9 @@ const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v
 
 type Type = Pick<ObjectRef, 'apiVersion' | 'kind'>;
 
-const isArgoCd = (type: Type): boolean => groupOf(type) === 'argoproj.io';
+/** Rollouts and Workflows share the group, and live on the cluster itself. */
+const isArgoCd = (type: Type): boolean =>
+  ['Application.argoproj.io', 'AppProject.argoproj.io'].includes(groupKindOf(type));
 
 export interface ListOptions {
   /** @default - all */

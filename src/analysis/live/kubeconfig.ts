@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { InputError, messageOf } from '../../base/errors';
 
@@ -14,6 +14,10 @@ export interface KubeconfigOptions {
 function readKubeconfig(config: KubeConfig, file: string): KubeConfig {
   try {
     config.loadFromFile(file);
+    // To kubectl, a plugin's path starts at the file. A bare name is looked for in PATH.
+    for (const { exec } of config.users) {
+      if (exec?.command && exec.command !== basename(exec.command)) exec.command = resolve(dirname(file), exec.command);
+    }
     return config;
   } catch (error) {
     // After its first line, a YAML error quotes the file, which holds tokens.

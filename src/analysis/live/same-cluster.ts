@@ -20,15 +20,32 @@ async function doubtOnSpoke(
 }
 
 /** The root's companions count too, because they are the last that a teardown removes. */
-async function doubtOf(cluster: LiveCluster, { root, companions }: Declared): Promise<string | undefined> {
-  for (const object of [root.manifest.object, ...companions]) if (await cluster.get(refOf(object))) return undefined;
+async function hasRoot(cluster: LiveCluster, { root, companions }: Declared): Promise<boolean> {
+  for (const object of [root.manifest.object, ...companions]) if (await cluster.get(refOf(object))) return true;
+  return false;
+}
+
+async function doubtOf(cluster: LiveCluster, declared: Declared): Promise<string | undefined> {
+  if (await hasRoot(cluster, declared)) return undefined;
   const others = ((await ourUnits(cluster)) ?? []).flatMap((unit) => clusterOfRoot(unit) ?? []);
   if (others.length > 0) return `It is ${others.join(' and ')}.`;
-  return `It has no ${titleOf(root)}: it was never bootstrapped, or is torn down already.`;
+  return `It has no ${titleOf(declared.root)}: it was never bootstrapped, or is torn down already.`;
+}
+
+/** In another hub nothing would be paused, and the real one would make again what is deleted. */
+export async function requireItsHub(cluster: LiveCluster, declared: Declared): Promise<void> {
+  if (!cluster.hub || (await hasRoot(cluster, declared))) return;
+  throw new InputError(
+    `The hub "${cluster.hub.client.context}" has no ${titleOf(declared.root)}: it is another hub, or ${declared.name} is torn down already. Choose the right one with --hub-context.`,
+  );
 }
 
 /** With `mayBeEmpty`, a cluster that its hub has not reached yet passes. */
 export async function requireSameCluster(cluster: LiveCluster, declared: Declared, mayBeEmpty = false): Promise<void> {
+  if (cluster.hub && !declared.isUnderHub) {
+    // The root would be found in one cluster, and vouch for another.
+    throw new InputError(`No hub holds the Applications of ${declared.name}. Leave out --hub-context.`);
+  }
   const doubt = await (declared.isUnderHub ? doubtOnSpoke(cluster, declared, mayBeEmpty) : doubtOf(cluster, declared));
   if (doubt === undefined) return;
   const refusal = `The context "${cluster.client.context}" is not the cluster ${declared.name}.`;

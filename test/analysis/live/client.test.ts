@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { connect, ifFound } from '../../../src/analysis/live/client';
@@ -78,6 +79,33 @@ test('an exec plugin supplies the token, and a path in the address is kept', asy
   await client.get('/api');
 
   expect(requests).toMatchObject([{ url: '/k8s/dev/api', headers: { authorization: 'Bearer from-plugin' } }]);
+});
+
+test('a plugin beside the kubeconfig runs once, and again when its token has run out', async () => {
+  const answers = [page('a'), page('a'), page('a'), status(401, 'Unauthorized'), page('a')];
+  const { origin, requests } = await serve((...args) => (answers.shift() ?? status(401, 'Unauthorized'))(...args));
+  const folder = tempFolder({
+    config: kubeconfigOf(origin, { exec: { command: './plugin' } }),
+    plugin: '#!/bin/sh\necho "{\\"status\\": {\\"token\\": \\"$$\\"}}"\n',
+  });
+  chmodSync(join(folder, 'plugin'), 0o755);
+  const client = await connect({ kubeconfig: join(folder, 'config') });
+  const tokens = () => new Set(requests.map(({ headers }) => headers.authorization)).size;
+
+  await Promise.all([client.get('/api'), client.get('/api')]);
+  await client.get('/api');
+  expect(tokens()).toBe(1);
+  await client.get('/api');
+  expect(tokens()).toBe(2);
+  await expect(client.get('/api')).rejects.toThrow('Log in again');
+});
+
+test('what a broken plugin prints is not repeated', async () => {
+  const { origin } = await serve(page('a'));
+  const exec = { command: 'echo', args: ['hunter2'] };
+  const client = await connect({ kubeconfig: kubeconfig('dev', origin, { exec }) });
+
+  await expect(client.get('/api')).rejects.toThrow(/^Cannot sign in (?!.*hunter2).*no ExecCredential/);
 });
 
 test('KUBECONFIG is merged as kubectl merges it', async () => {

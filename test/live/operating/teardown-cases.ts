@@ -1,9 +1,12 @@
-import { type IamRoleApi, teardown, type TeardownOptions, Tenant } from 'crosswave';
+import { CompositeApi, type IamRoleApi, teardown, type TeardownOptions, Tenant } from 'crosswave';
 import { Role } from 'crosswave/aws/iam';
+import { ServiceAccount } from 'crosswave/gcp/cloudplatform';
+import { CustomResource } from 'crosswave/resource';
 import { expect, test } from 'vitest';
 import { KINDS } from '../stand-in';
 import type { MotoCloud } from '../stand-in/moto-cloud';
 import { isTrue } from '../support/api';
+import { hasSeen } from '../support/install';
 import { claim, IAM_ROLE, type Operated } from './operated';
 
 const run = (cluster: Operated, options: Partial<TeardownOptions> = {}) =>
@@ -98,6 +101,52 @@ export function teardownOnAws(eks: Operated) {
 }
 
 export function teardownOnGcp(gke: Operated) {
+  /** Two more APIs: a Bot is a service account, and a Crew composes a Bot. */
+  const pushApis = (retiring: boolean) =>
+    gke.push((cluster, platform) => {
+      const canary = cluster.node.findAll().find((each) => each instanceof Tenant)!;
+      const [bots, crews] = ['Bot', 'Crew'].map(
+        (kind) => new CompositeApi(platform, kind, { group: 'platform.acme.io', kind, version: 'v1', spec: {} }),
+      );
+      bots.compose('gcp', (scope) => void new ServiceAccount(scope, 'account', { lifecycle: 'manage', forProvider: {} }));
+      crews.compose('gcp', (scope) => void new CustomResource(scope, 'bot', bots.KIND, { spec: {} }));
+      for (const api of [bots, crews]) {
+        cluster.offer(api, { retiring });
+        if (!retiring) api.claim(canary, 'one', {});
+      }
+    });
+
+  test('teardown --api removes a retiring API, and spares what a claim of another has composed', async () => {
+    const before = [...gke.cloud.resources.keys()];
+    const seenByAll = (revision: string) =>
+      gke.install.waitFor('Argo CD to see it', async () =>
+        (await gke.install.rig.applications()).every((app) => hasSeen(app, revision) && !app.operation),
+      );
+    await gke.install.settled(await pushApis(false));
+    await seenByAll(await pushApis(true));
+    const isRetiring = ({ metadata }) => metadata.labels?.['crosswave.io/retiring'];
+    await gke.install.waitFor('the marks', async () => (await gke.api.list(KINDS.definition)).filter(isRetiring)[1]);
+
+    expect(await execute(gke, { api: 'Bot' })).toMatchObject({
+      steps: [{ name: 'claims', objects: [{ kind: 'Bot', name: 'one' }], done: true }],
+      destroyed: { length: 1 },
+      findings: [],
+    });
+    const revision = await gke.push();
+    await seenByAll(revision);
+    expect(await execute(gke, { api: 'Bot' })).toMatchObject({
+      executed: false,
+      findings: [{ rule: 'teardown/in-use', message: expect.stringContaining('Crew canary/one') }],
+    });
+    expect([...gke.cloud.resources.keys()]).toHaveLength(before.length + 1);
+
+    for (const api of ['Crew', 'Bot']) expect(await execute(gke, { api })).toMatchObject({ executed: true, findings: [] });
+    await gke.install.settled(revision);
+    expect([...gke.cloud.resources.keys()]).toEqual(before);
+    expect(await gke.api.list(KINDS.definition)).toHaveLength(1);
+    expect(await gke.status()).toMatchObject({ ready: true, leftovers: [], undeclared: [] });
+  });
+
   test('teardown stops at a claim that it did not declare', async () => {
     await gke.api.create(claim('by-hand'));
     await gke.install.waitFor('the claim', async () => isTrue(await gke.api.get(claim('by-hand')), 'Ready'));

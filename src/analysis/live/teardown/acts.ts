@@ -37,7 +37,11 @@ export async function remove(
   let undeleted = targets.filter((object) => !deletedAt(object));
   const remaining = [...targets, ...dependents];
   await waitUntil(async () => {
-    const refusals = await mapInTurns(undeleted, (object) => refusalOf(cluster, object));
+    const refusals = await mapInTurns(undeleted, (object) => {
+      // Thousands of claims take minutes to delete, and Ctrl-C must spare the rest.
+      patience.signal?.throwIfAborted();
+      return refusalOf(cluster, object);
+    });
     undeleted = undeleted.filter((_, index) => refusals[index]);
     const refusal = refusals.find(Boolean);
     if (refusal) return refusal;

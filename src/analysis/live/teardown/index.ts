@@ -4,7 +4,7 @@ import { refOf } from '../../../base/manifest/object';
 import { LiveCluster } from '../cluster';
 import { type Declared, DEFAULT_DIST, readDeclared } from '../declared';
 import { originsOf } from '../origins';
-import { requireSameCluster } from '../same-cluster';
+import { requireItsHub, requireSameCluster } from '../same-cluster';
 import { keyOf } from '../state';
 import { Survey } from '../survey';
 import { childrenOf, ourUnits } from '../units';
@@ -108,6 +108,7 @@ export async function teardown(options: TeardownOptions): Promise<TeardownResult
   }
   const cluster = await LiveCluster.connect(options);
   await requireSameCluster(cluster, declared);
+  await requireItsHub(cluster, declared);
   const [shown] = await prepare(cluster, declared, options);
   if (!options.confirm || shown.findings.length > 0 || shown.steps.length === 0) return shown;
 

@@ -1,12 +1,12 @@
 // What makes a teardown stop.
 import type { Finding } from '../../../base/manifest/finding';
-import { type KubeObject, recordAt, refOf } from '../../../base/manifest/object';
+import { describeRef, type KubeObject, recordAt, refOf, valueAt } from '../../../base/manifest/object';
 import { ApiError } from '../client';
 import type { LiveCluster } from '../cluster';
 import { kubectlTarget } from '../faults/fault';
 import { providerOf } from '../faults/resources';
 import { originsOf } from '../origins';
-import { isPaused, ownerOf } from '../state';
+import { deletedAt, isPaused, ownerOf } from '../state';
 import type { Survey } from '../survey';
 import { isHealing, trackerOf } from '../units';
 import type { Scene, Scope } from './scope';
@@ -48,7 +48,8 @@ function cannotGo(object: KubeObject, survey: Survey): Finding[] {
 export function obstaclesIn({ survey, declared, units }: Scene, scope: Scope): Finding[] {
   const originOf = originsOf(survey.cluster, declared.root.name, units, declared);
   const affected = survey.all('composite', 'managed').filter((object) => scope.covers(survey.topOf(object)));
-  const strangers = (scope.isWhole ? survey.objects : affected).flatMap((object) => {
+  const staged = scope.stages.flatMap(({ batches }) => batches.flat()).flatMap((ref) => survey.find(ref) ?? []);
+  const strangers = (scope.isWhole ? survey.objects : [...affected, ...staged]).flatMap((object) => {
     const [origin, owner] = [originOf(object), survey.topOf(object)];
     if (owner !== object) return [];
     // What is retiring is meant to leave Git first.
@@ -64,13 +65,28 @@ export function obstaclesIn({ survey, declared, units }: Scene, scope: Scope): F
     }
     return origin === 'composed' && isBeingCollected(object, survey) ? [] : undeclared(object);
   });
-  return [...blindSpots(survey), ...strangers, ...affected.flatMap((object) => cannotGo(object, survey))];
+  const stuck = affected.flatMap((object) => cannotGo(object, survey));
+  return [...blindSpots(survey), ...strangers, ...partsOfOthers(survey, scope), ...stuck];
+}
+
+/** Deleting an XRD deletes every composite of its kind, even one that a claim of another API has composed. */
+function partsOfOthers(survey: Survey, scope: Scope): Finding[] {
+  if (scope.stages.length === 0) return [];
+  return survey
+    .all('composite')
+    .filter((object) => scope.covers(object) && !scope.covers(survey.topOf(object)))
+    .map((object) => {
+      const message = `It is part of ${describeRef(refOf(survey.topOf(object)))}, which stays.`;
+      return obstacle('in-use', object, message, 'Delete that first, or have it compose something else.');
+    });
 }
 
 /** Whether a claim composed it that is gone already, as after an interrupted teardown. */
 function isBeingCollected(object: KubeObject, survey: Survey): boolean {
   const owner = ownerOf(object);
-  return !!owner && survey.roleOf(owner) === 'composite';
+  // Nothing collects a v1 composite that has outlived its claim.
+  const isCollected = !valueAt(object, 'spec', 'claimRef') || !!deletedAt(object);
+  return !!owner && survey.roleOf(owner) === 'composite' && isCollected;
 }
 
 /** A root that a hub, or somebody else's root, heals cannot be paused. Nor can that one, if it is healed in turn. */

@@ -47,7 +47,8 @@ async function stillInUse(cluster: LiveCluster, batch: readonly KubeObject[], sc
   const needsProbesGone = batch.some((object) => survey.roleOf(object) === 'provider');
   const users = survey
     .all('composite', 'managed')
-    .filter((object) => scope.covers(survey.topOf(object)) && (needsProbesGone || !scope.isProbe(object)));
+    .filter((object) => scope.covers(object) || scope.covers(survey.topOf(object)))
+    .filter((object) => needsProbesGone || !scope.isProbe(object));
   const message = 'It still exists, and needs what was to be removed next.';
   const fix = 'Find out who made it, delete it, and run the teardown again.';
   return [...blindSpots(survey), ...users.map((object) => obstacle('in-use', object, message, fix))];

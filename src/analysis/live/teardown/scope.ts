@@ -1,5 +1,5 @@
 // What a teardown removes, and in which order: a whole cluster, or one retiring tenant or API.
-import { RETIRING, TENANT } from '../../../base/crossplane/organisation';
+import { isRetiring, TENANT } from '../../../base/crossplane/organisation';
 import { InputError } from '../../../base/errors';
 import {
   groupKindOf,
@@ -101,10 +101,6 @@ export function wholeCluster(scene: Scene): Scope {
   };
 }
 
-function isRetiring(object: KubeObject | undefined): boolean {
-  return object?.metadata?.labels?.[RETIRING] === 'true';
-}
-
 /** Returns whether it has left the code. */
 function requireRetiring(
   what: string,
@@ -129,14 +125,15 @@ export async function oneTenant(name: string, { declared, survey, units }: Scene
   const hasLeft = requireRetiring(
     `tenant "${name}"`,
     inDist,
-    live && isIt(live) ? live : undefined,
+    live && (inDist || isIt(live)) ? live : undefined,
     '`retiring: true` in its props',
   );
   const own = units.filter(isIt);
   const objects = own
     .flatMap(objectsOf)
     .map(({ ref }) => ref)
-    .filter((ref) => isRemovable(ref, survey));
+    // A managed resource goes only by the step that has shown it among what the cloud loses.
+    .filter((ref) => isRemovable(ref, survey) && survey.roleOf(ref) !== 'managed');
   return {
     isWhole: false,
     covers: ({ metadata }) => metadata?.namespace === name,

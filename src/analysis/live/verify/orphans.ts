@@ -78,13 +78,14 @@ function nameOf({ resource }: Answer): string {
   return `${resource.kind} ${externalNameOf(resource)}`;
 }
 
-function deletable(trial: Trial): KubeObject[] {
-  return [...trial.minted.values()].filter((resource) => lifecycleOf(resource) === 'manage');
+/** The cluster's Composition may retain what the one in dist/ deletes, and that is an orphan too. */
+function created(trial: Trial): KubeObject[] {
+  return [...trial.minted.values()].filter((resource) => lifecycleOf(resource) !== 'observe');
 }
 
 /** Returns what the observers failed to see while it was there. Their "does not exist" would mean nothing later. */
 export async function deleteClaim(trial: Trial): Promise<readonly Answer[]> {
-  const before = await ask(trial, deletable(trial));
+  const before = await ask(trial, created(trial));
   await trial.remove([trial.canary.claim]);
   return before
     .filter(({ exists }) => !exists)
@@ -96,7 +97,7 @@ export async function noOrphan(trial: Trial, unseen: readonly Answer[]): Promise
     unseen.some(
       (each) => externalNameOf(each.resource) === externalNameOf(resource) && each.resource.kind === resource.kind,
     );
-  trial.orphans = deletable(trial);
+  trial.orphans = created(trial);
   let answers = await ask(
     trial,
     trial.orphans.filter((resource) => !isUnseen(resource)),

@@ -19,8 +19,14 @@ export interface Options extends LiveFlags {
 
 async function ask(cluster: string, signal: AbortSignal): Promise<string> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  // Ctrl-C and Ctrl-D close the terminal's reader, and send no signal.
+  const closed = new AbortController();
+  terminal.on('close', () => closed.abort());
   try {
-    return (await terminal.question(`Type the cluster's name, ${cluster}, to go on: `, { signal })).trim();
+    const options = { signal: AbortSignal.any([signal, closed.signal]) };
+    return (await terminal.question(`Type the cluster's name, ${cluster}, to go on: `, options)).trim();
+  } catch {
+    throw new InputError('No name was typed. Nothing was changed.');
   } finally {
     terminal.close();
   }

@@ -43,6 +43,6 @@ export function outcomeText(result: TeardownResult, { tenant, api }: Pick<Teardo
   const hasLeftCode = steps.some(({ name }) => !['claims', 'managed resources'].includes(name));
   if (hasLeftCode) return printable(`${tenant ?? api} is gone.`);
   return printable(
-    `${tenant ?? api} has no resources left. Take it out of the code, merge, and run this again to remove the rest.`,
+    `${tenant ?? api} has no resources left. If it is still in the code, take it out, merge, and run this again.`,
   );
 }
