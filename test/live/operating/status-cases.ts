@@ -163,6 +163,10 @@ export function statusOnGcp(gke: Operated) {
     expect((await gke.findingOf('status/deny-policy')).fix).toMatch(
       /principal:\/\/iam.googleapis.com\/projects\/-\/serviceAccounts\/[\w-]+@acme-dev.iam.gserviceaccount.com/,
     );
+    await gke.install.waitFor(
+      'it to be named as what the tenant waits on',
+      async () => (await gke.status()).blocker?.rule === 'status/deny-policy',
+    );
     await gke.recover();
   });
 }

@@ -108,7 +108,10 @@ export function teardownOnGcp(gke: Operated) {
       const [bots, crews] = ['Bot', 'Crew'].map(
         (kind) => new CompositeApi(platform, kind, { group: 'platform.acme.io', kind, version: 'v1', spec: {} }),
       );
-      bots.compose('gcp', (scope) => void new ServiceAccount(scope, 'account', { lifecycle: 'manage', forProvider: {} }));
+      bots.compose(
+        'gcp',
+        (scope) => void new ServiceAccount(scope, 'account', { lifecycle: 'manage', forProvider: {} }),
+      );
       crews.compose('gcp', (scope) => void new CustomResource(scope, 'bot', bots.KIND, { spec: {} }));
       for (const api of [bots, crews]) {
         cluster.offer(api, { retiring });
@@ -140,7 +143,8 @@ export function teardownOnGcp(gke: Operated) {
     });
     expect([...gke.cloud.resources.keys()]).toHaveLength(before.length + 1);
 
-    for (const api of ['Crew', 'Bot']) expect(await execute(gke, { api })).toMatchObject({ executed: true, findings: [] });
+    for (const api of ['Crew', 'Bot'])
+      expect(await execute(gke, { api })).toMatchObject({ executed: true, findings: [] });
     await gke.install.settled(revision);
     expect([...gke.cloud.resources.keys()]).toEqual(before);
     expect(await gke.api.list(KINDS.definition)).toHaveLength(1);

@@ -8,7 +8,7 @@ import { findingOf, kubectlTarget } from '../faults/fault';
 import { faultInMessage } from '../faults/messages';
 import { requireSameCluster } from '../same-cluster';
 import { keyOf } from '../state';
-import { isProviderConfig } from '../survey';
+import { isProviderConfig, type Survey } from '../survey';
 import { chartName, childrenOf, clusterOfRoot, isGated, kindOf, objectsOf, ourUnits } from '../units';
 import type { Gaps } from './gaps';
 import type { ChartStatus, StatusOptions } from './types';
@@ -81,7 +81,7 @@ export class Chain {
   }
 
   /** The cause in the first chart that is not done. Until that chart has been made, it lies with the root. */
-  public blocker(findings: readonly Finding[]): Finding | undefined {
+  public blocker(findings: readonly Finding[], survey: Survey): Finding | undefined {
     const chart = this.charts.find(({ holdUp }) => holdUp);
     const unit = this.units.find(({ metadata }) => metadata?.name === chart?.object.name) ?? this.root;
     const holdUp =
@@ -89,8 +89,12 @@ export class Chain {
       (chart && `The chart ${chart.name} is in dist/, and not in the commit that the cluster follows.`);
     if (!holdUp) return undefined;
     const members = new Set(objectsOf(unit).map(({ ref }) => keyOf(ref)));
-    const isMember = ({ severity, object }: Finding): boolean =>
-      severity === 'error' && !!object && members.has(keyOf(object));
+    // A claim shows no error of its own when one of its resources fails.
+    const isMember = ({ severity, object }: Finding): boolean => {
+      const live = object && survey.find(object);
+      const top = live ? refOf(survey.topOf(live)) : object;
+      return severity === 'error' && !!top && members.has(keyOf(top));
+    };
     const fault = faultInMessage(holdUp) ?? {
       rule: 'status/chart-not-ready',
       message: holdUp,

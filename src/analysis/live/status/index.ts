@@ -88,7 +88,7 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
       return fault ? findingOf(refOf(object), fault) : [];
     }),
   ];
-  const blocker = chain?.blocker(findings);
+  const blocker = chain?.blocker(findings, survey);
   if (blocker && !findings.includes(blocker)) findings.unshift(blocker);
   const packages = survey.all('provider', 'function').map(packageStatus);
 

@@ -45,9 +45,8 @@ function list(title: string, lines: readonly string[]): string[] {
 
 function summaryOf({ ready, blocker, charts, findings }: StatusResult): string {
   const chart = charts.find(({ holdUp }) => holdUp);
-  const cause =
-    blocker?.object &&
-    ` ${chart ? `The chart ${chart.name}` : 'It'} waits on ${printable(describeRef(blocker.object))}.`;
+  const waiter = chart && chart.object.name !== blocker?.object?.name ? `The chart ${chart.name}` : 'It';
+  const cause = blocker?.object && printable(` ${waiter} waits on ${describeRef(blocker.object)}.`);
   const state = ready
     ? colors.green('The platform is ready.')
     : `${colors.red('The platform is not ready.')}${cause ?? ''}`;

@@ -1,4 +1,5 @@
 import type { VerifyResult, VerifyStep } from '../../../analysis/live/verify';
+import { RUN_LABEL } from '../../../analysis/live/verify/canary';
 import { describeRef } from '../../../base/manifest/object';
 import { printable } from '../../../base/text';
 import { colors } from '../../print';
@@ -28,5 +29,8 @@ export function summaryText(result: VerifyResult): string {
     ? colors.green(context ? `${cluster} is verified.` : `${cluster} passes the steps that need no cluster.`)
     : colors.red(`${cluster} is not verified: ${interrupted ? 'the run stopped' : 'it fails'} at ${last}.`);
   const tidy = context && left.length === 0 ? ' Nothing of this run is left in the cluster.' : '';
-  return [...leftLines(result).map(printable), verdict + tidy].join('\n');
+  const fix = left.some(({ where }) => where === 'cluster')
+    ? [`fix: Delete those with the label ${RUN_LABEL}. What the claim composed goes with it.`]
+    : [];
+  return [...leftLines(result).map(printable), ...fix, verdict + tidy].join('\n');
 }
