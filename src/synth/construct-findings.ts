@@ -8,11 +8,21 @@ export type Mistake = Omit<Finding, 'severity'> & { readonly severity?: Severity
 const findings = new WeakMap<IConstruct, Finding[]>();
 const sites = new WeakMap<IConstruct, SourceSite>();
 const origins = new WeakMap<IConstruct, IConstruct>();
+const skipped = new WeakSet<IConstruct>();
 let isDeriving = false;
 
 /** Notes the line that is making a construct, for findings that come later. Its constructor must be running. */
 export function rememberSite(construct: IConstruct): void {
-  if (!isDeriving) sites.set(construct, captureSite(construct));
+  if (!isDeriving && !isSkipped(construct.node.scope)) sites.set(construct, captureSite(construct));
+}
+
+/** For a scope whose findings nobody will see. Taking stacks is most of what it costs to state a cluster. */
+export function skipSitesIn(scope: IConstruct): void {
+  skipped.add(scope);
+}
+
+function isSkipped(scope: IConstruct | undefined): boolean {
+  return scope !== undefined && (skipped.has(scope) || isSkipped(scope.node.scope));
 }
 
 /** Has findings on a derived construct point at the one that the user wrote. */

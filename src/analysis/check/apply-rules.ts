@@ -15,14 +15,17 @@ export interface Verdict extends Violation {
 type RuleFlaw = Flaw & { readonly rule: Rule };
 
 /** Names the rule that throws, which may be a user's own. */
-function run<T>(rule: Rule, check: () => Iterable<T>, subject?: Manifest): T[] {
+function failureOf(rule: Rule, error: unknown, subject?: Manifest): InputError {
+  if (error instanceof InputError) return error;
+  const where = subject ? ` on ${describeRef(refOf(subject.object))} in ${subject.file}` : '';
+  return new InputError(`The rule ${rule.id} failed${where}: ${messageOf(error)}`, { cause: error });
+}
+
+function run<T>(rule: Rule, check: () => Iterable<T>): T[] {
   try {
-    const found = check();
-    return Array.isArray(found) ? (found as T[]) : [...found];
+    return [...check()];
   } catch (error) {
-    if (error instanceof InputError) throw error;
-    const where = subject ? ` on ${describeRef(refOf(subject.object))} in ${subject.file}` : '';
-    throw new InputError(`The rule ${rule.id} failed${where}: ${messageOf(error)}`, { cause: error });
+    throw failureOf(rule, error);
   }
 }
 
@@ -41,7 +44,11 @@ function objectJudge(rules: readonly ObjectRule[]): (manifest: Manifest, cluster
     const context = { definition, composed: isComposed(manifest) };
     const flaws: RuleFlaw[] = [];
     for (const rule of applicable) {
-      for (const flaw of run(rule, () => rule.checkObject(object, context), manifest)) flaws.push({ ...flaw, rule });
+      try {
+        for (const flaw of rule.checkObject(object, context)) flaws.push({ ...flaw, rule });
+      } catch (error) {
+        throw failureOf(rule, error, manifest);
+      }
     }
     judged.set(object, { schema: definition?.schema, flaws });
     return flaws;

@@ -1,4 +1,4 @@
-import { diffArrays } from 'diff';
+import type * as Diff from 'diff';
 import { type FieldPath, formatFieldPath, isRecord, type KubeObject, recordAt } from '../../base/manifest/object';
 import { stringAt, valueAt } from '../../base/manifest/object';
 import { compareText } from '../../base/text';
@@ -111,6 +111,8 @@ const MOST_EDITS = 500;
 
 /** Each stretch of lines that differ. */
 function hunksOf(before: string, after: string): [string, string][] {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- every synth loads this module, and none needs it
+  const { diffArrays } = require('diff') as typeof Diff;
   const parts = diffArrays(before.split('\n'), after.split('\n'), { maxEditLength: MOST_EDITS });
   if (!parts) return [[before, after]];
   return parts.flatMap(({ added, removed, value }, index): [string, string][] => {

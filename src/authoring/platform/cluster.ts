@@ -4,8 +4,9 @@ import type { SchemaRegistry } from '../../analysis/schema/registry';
 import { CROSSPLANE_NAMESPACE } from '../../base/crossplane/releases';
 import type { Finding } from '../../base/manifest/finding';
 import { sha256 } from '../../base/text';
-import { addFinding, freeId, placeOf, rememberSite, withoutSites } from '../../synth/construct-findings';
+import { addFinding, freeId, placeOf, rememberSite, skipSitesIn, withoutSites } from '../../synth/construct-findings';
 import type { BootstrapStep, ClusterOutput } from '../../synth/output';
+import { currentSession } from '../../synth/session';
 import type { CloudAccount } from '../accounts/cloud-account';
 import type { Account } from '../clouds/cloud';
 import { demandOf } from '../clouds/demand';
@@ -133,6 +134,7 @@ export abstract class Cluster extends Construct {
     this.apps = chart('apps', 'apps', unitNamespace);
     this.bootstrap = chart('bootstrap', delivery === 'argocd-hub' ? HUB_ROOT_FOLDER : 'bootstrap', unitNamespace);
     this.tenantScope = new Construct(this, 'tenants');
+    if (currentSession()?.options.clusters?.includes(this.name) === false) skipSitesIn(this.tenantScope);
     this.accountScope = new Construct(this, 'accounts');
   }
 

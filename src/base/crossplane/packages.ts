@@ -1,3 +1,4 @@
+import { oncePerText } from '../memo';
 /** The parts of `xpkg.crossplane.io/crossplane-contrib/provider-aws-s3:v2.6.0@sha256:…`. */
 export interface PackageReference {
   /** The host. Crossplane v2 has no default one. */
@@ -10,13 +11,13 @@ export interface PackageReference {
   readonly digest?: string;
 }
 
-export function parsePackage(reference: string): PackageReference {
+export const parsePackage = oncePerText((reference): PackageReference => {
   const [tagged = '', digest] = reference.split('@');
   const [, source = '', tag] = /^(.*?)(?::([^:/]*))?$/s.exec(tagged) ?? [];
   const parts = source.split('/');
   const registry = parts.length > 1 && /[.:]|^localhost$/.test(parts[0] ?? '') ? parts.shift() : undefined;
   return { registry, path: parts.join('/'), name: parts.at(-1) ?? '', tag, digest };
-}
+});
 
 export function formatPackage({ registry, path, tag, digest }: Omit<PackageReference, 'name'>): string {
   return `${registry ? `${registry}/` : ''}${path}${tag ? `:${tag}` : ''}${digest ? `@${digest}` : ''}`;

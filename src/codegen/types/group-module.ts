@@ -1,4 +1,4 @@
-import { Code, TypeGenerator } from 'json2jsii';
+import type * as Json2Jsii from 'json2jsii';
 import { Declarations } from './declarations';
 import type { ImportedKind } from './imported-kind';
 import { statementsOf } from './kind-class';
@@ -27,6 +27,8 @@ export function generateModule(kinds: readonly ImportedKind[], docs: boolean, hi
     [...byKind.values()].flat().map(({ named }) => named),
     history,
   );
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- every synth loads this module, and none needs it
+  const { Code, TypeGenerator } = require('json2jsii') as typeof Json2Jsii;
   const code = new Code();
   for (const line of HEADER) code.line(line);
   const generator = new TypeGenerator();

@@ -7,7 +7,7 @@ import type { Stray } from '../model';
 /** The file that hands a folder to Helm or kustomize. */
 export function markerIn(folder: string, folders: Folders): string | undefined {
   const named = (names: readonly string[]): string | undefined =>
-    folders.filesIn(folder).find((file) => names.includes(posix.basename(file)));
+    folders.filesIn(folder).find((file) => names.some((name) => file.endsWith(name) && posix.basename(file) === name));
   return named(['Chart.yaml']) ?? named(KUSTOMIZATION_FILES);
 }
 

@@ -10,6 +10,8 @@ import { requireOneCdk8s } from './one-cdk8s';
 /** Deep enough to get from inside a library or the module loader to the user's code. */
 const FRAMES = 50;
 const LIBRARY = 'crosswave';
+/** The library loads these on first use, which every synth comes to. */
+const LOADED_LATE = ['@marcbachmann/cel-js', 're2js'];
 
 function packageType(folder: string): unknown {
   const file = join(folder, 'package.json');
@@ -27,6 +29,7 @@ function loadInstalledLibrary(app: string): void {
   const requireAsApp = createRequire(app);
   const folders = requireAsApp.resolve.paths(LIBRARY) ?? [];
   if (folders.some((folder) => existsSync(join(folder, LIBRARY)))) requireAsApp(LIBRARY);
+  for (const name of LOADED_LATE) require(name);
 }
 
 async function execute(file: string, onImport?: (file: string) => void): Promise<void> {
