@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type KubeObject, listAt, recordAt, stringAt } from '../../base/manifest/object';
+import { type KubeObject, listAt, recordAt, stringAt, valueAt } from '../../base/manifest/object';
 import { replaceClusterFacts } from '../flow/cluster-facts';
 import { blank, holdsBlank, type Player, tape } from '../template/tape';
 
@@ -14,7 +14,8 @@ export function asFilledForm(composition: KubeObject): FilledForm | undefined {
   const [first, ...others] = listAt(composition, 'spec', 'pipeline');
   const input = recordAt(first, 'input');
   const given = stringAt(input, 'inline', 'template');
-  const isAutoReady = (step: unknown): boolean => stringAt(step, 'functionRef', 'name') === 'function-auto-ready';
+  const isAutoReady = (step: unknown): boolean =>
+    stringAt(step, 'functionRef', 'name') === 'function-auto-ready' && !valueAt(step, 'input');
   if (given === undefined || input.delims || holdsBlank(given) || !others.every(isAutoReady)) return undefined;
   const facts: string[] = [];
   const template = replaceClusterFacts(given, (fact) => blank(facts.push(fact) - 1));

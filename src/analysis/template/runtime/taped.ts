@@ -21,6 +21,8 @@ const MOVES_ONLY = new Map<string, (args: Arguments) => boolean>([
 export function callTaped(name: string, body: (...values: unknown[]) => Value, values: readonly unknown[]): Value {
   const args = values.slice(0, -1);
   if (MOVES_ONLY.get(name)?.(args) || !holdsBlank(args)) return body(...values);
+  // A method's result depends on its receiver too.
+  if (/^[A-Z]/.test(name)) refuseBlanks(args);
   const [quoted, ...others] = name === 'quote' ? (args[0] as Value[]) : [];
   if (isBlank(quoted) && others.length === 0) return `"${quoted}"`;
   // Without the run, a function that is not pure fails.
