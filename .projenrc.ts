@@ -142,7 +142,7 @@ for (const pattern of ['../src/**/*.ts', '../imports/**/*.ts', '../apps/**/*.ts'
 
 const CLI = 'node --require tsx/cjs src/cli/main.ts';
 project.tasks.addEnvironment('PATH', '$(echo "$PWD/node_modules/.bin:$PATH")'); // saves an npx per task
-project.testTask.exec('vitest run --project unit', { receiveArgs: true });
+project.testTask.exec('vitest run --project unit --project unit-isolated', { receiveArgs: true });
 project.addTask('test:live', {
   description: 'Test against a real API server, Argo CD and Go',
   exec: 'vitest run --project live',

@@ -6,6 +6,7 @@ export default defineConfig(
   { ignores: ['lib/', 'imports/', 'dist/', 'artifacts/'] },
   js.configs.recommended,
   tseslint.configs.strict,
+  { rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },
   {
     files: ['src/**/*.ts', 'apps/**/*.ts'],
     extends: [tseslint.configs.recommendedTypeCheckedOnly],

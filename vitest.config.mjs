@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
@@ -13,18 +14,25 @@ const alias = Object.entries(entryPoints)
     replacement: join(root, target.default.replace(/^\.\/lib\/(.*)\.js$/, '$1.ts')),
   }));
 
+// It replaces node:fs, and so needs modules of its own.
+const MOCKING = ['test/base/files/owned-folder.test.ts'];
+
+const project = (test) => ({ extends: true, test });
+
 export default defineConfig({
   resolve: { alias },
   test: {
+    // Loading the library anew for each file would take longer than all the tests.
+    isolate: false,
+    setupFiles: ['test/support/setup.ts'],
+    restoreMocks: true,
+    testTimeout: 180_000,
+    // Many tests wait for a child process or a cluster, so even two cores are best shared by three.
+    maxWorkers: Math.min(availableParallelism() + 1, 6),
     projects: [
-      {
-        extends: true,
-        test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/live/**'], testTimeout: 120_000 },
-      },
-      {
-        extends: true,
-        test: { name: 'live', include: ['test/live/**/*.test.ts'], testTimeout: 600_000, hookTimeout: 600_000 },
-      },
+      project({ name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/live/**', ...MOCKING] }),
+      project({ name: 'unit-isolated', include: MOCKING, isolate: true }),
+      project({ name: 'live', include: ['test/live/**/*.test.ts'], testTimeout: 1_000_000, hookTimeout: 1_000_000 }),
     ],
   },
 });

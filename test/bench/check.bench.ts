@@ -78,9 +78,14 @@ function tenants(folder: string, objects: number) {
   }
 }
 
-const INPUTS = { 'a fleet of pilots': fleet, 'one cluster of tenants': tenants, 'distinct managed resources': resources };
+const INPUTS = {
+  'a fleet of pilots': fleet,
+  'one cluster of tenants': tenants,
+  'distinct managed resources': resources,
+};
 
-function seconds(runs: number, ...args: string[]) { return median(runs, () => measureCommand([process.execPath, ...args], { cwd: ROOT }).seconds);
+function seconds(runs: number, ...args: string[]) {
+  return median(runs, () => measureCommand([process.execPath, ...args], { cwd: ROOT }).seconds);
 }
 
 try {
@@ -88,9 +93,17 @@ try {
     const [small, large] = [OBJECTS, OBJECTS * 10].map((objects) => {
       const folder = join(scratch, `${make.name}-${objects}`);
       make(folder, objects);
-      return { folder, seconds: seconds(objects === OBJECTS ? RUNS : 1, join(ROOT, 'lib/src/cli/main.js'), 'check', folder) };
+      return {
+        folder,
+        seconds: seconds(objects === OBJECTS ? RUNS : 1, join(ROOT, 'lib/src/cli/main.js'), 'check', folder),
+      };
     });
-    reportRatio(`${OBJECTS} objects (${what}), against yaml`, small.seconds, seconds(RUNS, '-e', PARSE, small.folder), 2);
+    reportRatio(
+      `${OBJECTS} objects (${what}), against yaml`,
+      small.seconds,
+      seconds(RUNS, '-e', PARSE, small.folder),
+      2,
+    );
     reportRatio(`ten times as many (${what})`, large.seconds, small.seconds, 11);
   }
 } finally {

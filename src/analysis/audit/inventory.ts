@@ -1,4 +1,4 @@
-import { groupKindOf, type KubeObject, listAt, type FieldPath } from '../../base/manifest/object';
+import { groupKindOf, type KubeObject, listAt, stringAt, type FieldPath } from '../../base/manifest/object';
 import type { Manifest } from '../../base/manifest/read';
 import { groupBy } from '../gitops/collections';
 import type { SchemaRegistry } from '../schema/registry';
@@ -48,7 +48,7 @@ export class Inventory {
 
 /** The API server reads a null in a list of texts as the empty text, which names the core group. */
 export function textsAt(root: unknown, ...path: FieldPath): string[] {
-  return listAt(root, ...path).map((entry) => String(entry ?? ''));
+  return listAt(root, ...path).map((entry) => stringAt(entry) ?? '');
 }
 
 export function nameOf(object: KubeObject): string {

@@ -1,5 +1,5 @@
 import { accountIdsIn, configsPickedBy, resourcesBoundBy } from '../../base/crossplane/organisation';
-import { groupKindOf, type KubeObject, recordAt } from '../../base/manifest/object';
+import { groupKindOf, recordAt } from '../../base/manifest/object';
 import { compareText } from '../../base/text';
 import { COMPOSITION } from '../check/view';
 import { groupBy } from '../gitops/collections';
@@ -20,7 +20,7 @@ export function reachIn(inventory: Inventory): Reach {
   const ids = accountIdsIn(inventory.parts.manifests.map(({ object }) => object));
   const compositions = groupBy(
     inventory.objects(COMPOSITION).map((composition) => ({
-      type: { apiVersion: '', kind: '', ...recordAt(composition, 'spec', 'compositeTypeRef') } as KubeObject,
+      type: { apiVersion: '', kind: '', ...recordAt(composition, 'spec', 'compositeTypeRef') },
       configs: [...(configsPickedBy(composition) ?? [])],
       bound: resourcesBoundBy(composition),
     })),

@@ -15,7 +15,7 @@ function readKubeconfig(config: KubeConfig, file: string): KubeConfig {
   try {
     config.loadFromFile(file);
     // To kubectl, a plugin's path starts at the file. A bare name is looked for in PATH.
-    for (const { exec } of config.users) {
+    for (const { exec } of config.users as { exec?: { command?: string } }[]) {
       if (exec?.command && exec.command !== basename(exec.command)) exec.command = resolve(dirname(file), exec.command);
     }
     return config;

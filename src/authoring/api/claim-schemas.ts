@@ -12,7 +12,8 @@ const SHARED = /^(?:description|title|default|enum|required|multipleOf|m(?:in|ax
 function portable(pattern: string | undefined): string | undefined {
   if (pattern === undefined || /\(\?[a-zA-Z]|\[\[:/.test(pattern)) return undefined;
   try {
-    return new RegExp(pattern, 'u') && pattern;
+    new RegExp(pattern, 'u');
+    return pattern;
   } catch {
     return undefined;
   }

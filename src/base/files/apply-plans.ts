@@ -103,7 +103,10 @@ function removeEmpty(root: string, directory: string): void {
 function tidy({ folder, removed }: FolderPlan): void {
   rmSync(join(folder.path, UNDO_FOLDER), { recursive: true, force: true });
   if (folder.files.size === 0) rmSync(join(folder.path, folder.manifestName), { force: true });
-  for (const directory of new Set([...removed.map(posix.dirname), ...(folder.files.size === 0 ? ['.'] : [])]))
+  for (const directory of new Set([
+    ...removed.map((path) => posix.dirname(path)),
+    ...(folder.files.size === 0 ? ['.'] : []),
+  ]))
     removeEmpty(folder.path, directory);
 }
 

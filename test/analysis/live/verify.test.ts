@@ -45,6 +45,14 @@ test.each([
   expect(passed).toBe(false);
 });
 
+test('the render fails for a copy that would share the one policy of a bucket', async () => {
+  const { steps } = await verifyEdited(COMPOSITION, (text) =>
+    text.replace(/iam(.*\s+kind: )RolePolicy([^]*?forProvider:)/, 's3$1BucketPolicy$2\n                bucket: shared'),
+  );
+
+  expect(steps[0].message).toContain("take over the original's BucketPolicy.s3.aws.m.upbound.io setting of shared");
+});
+
 test.each([
   ['claims', 'admit a claim that chooses its Composition'],
   ['managed-resources', 'admit a managed resource with another provider config'],

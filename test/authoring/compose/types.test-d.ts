@@ -76,7 +76,7 @@ api.compose('aws', (scope, xr) => {
   // @ts-expect-error a provider config
   new Bucket(scope, 'a', { forProvider: { region: 'a' }, providerConfigRef: { name: 'admin' } });
   // @ts-expect-error a field of an optional parent, in a text
-  text`${xr.spec.backup.days}`;
+  void text`${xr.spec.backup.days}`;
   // @ts-expect-error a comparison with a value outside the enum
   equals(xr.spec.tier, 'warm');
   // @ts-expect-error a string for a condition

@@ -66,7 +66,7 @@ export class Operated {
   }
 
   endFaults() {
-    for (const fault of Object.keys(this.faults)) delete this.faults[fault];
+    for (const fault of Object.keys(this.faults)) this.faults[fault] = undefined;
     this.cloud.refuse = undefined;
   }
 

@@ -17,7 +17,7 @@ const EVERY_MANIFEST = { recurse: true, include: '{*.yaml,*.yml}', exclude: '{.*
 
 function revisionOf(repository: KubeObject): string {
   const ref = recordAt(repository, 'spec', 'ref');
-  return String(ref.commit ?? ref.name ?? ref.semver ?? ref.tag ?? ref.branch ?? '').replace(/^refs\/heads\//, '');
+  return (stringAt(ref.commit ?? ref.name ?? ref.semver ?? ref.tag ?? ref.branch) ?? '').replace(/^refs\/heads\//, '');
 }
 
 export class ComponentSources {

@@ -1,4 +1,3 @@
-import type * as Dagre from '@dagrejs/dagre';
 import { escapeHtml } from './markup';
 import { type Arrow, type Box, type Card, labelLine, type Picture } from './picture';
 
@@ -93,11 +92,26 @@ function arrowMarkup({ from, to, label, isDashed }: Arrow, route: Point & { poin
   return `<g class="arrow${isDashed ? ' dashed' : ''}" data-ends="${from} ${to}">${path}${caption}</g>`;
 }
 
+interface DagreGraph {
+  setGraph(options: object): this;
+  setNode(id: string, size: Size): void;
+  setEdge(from: string, to: string, label: object): void;
+  graph(): Size;
+  node(id: string): Point;
+  edge(from: string, to: string): Point & { points: readonly Point[] };
+}
+
+/** The package's own declarations do not resolve under Node's rules for modules. */
+interface Dagre {
+  readonly graphlib: { readonly Graph: new () => DagreGraph };
+  readonly layout: (graph: DagreGraph) => void;
+}
+
 /** For the page, whose style sheet and script it relies on. Each card holds its details in a template. */
 export function toSvg({ direction, boxes, arrows }: Picture): string {
   // Every synth loads this module, and should not pay for the layout engine.
   // eslint-disable-next-line @typescript-eslint/no-require-imports
-  const { graphlib, layout } = require('@dagrejs/dagre') as typeof Dagre;
+  const { graphlib, layout } = require('@dagrejs/dagre') as Dagre;
   const grids = boxes.map(gridOf);
   const graph = new graphlib.Graph().setGraph({ rankdir: direction, nodesep: 20, ranksep: 40, marginx: 4, marginy: 4 });
   for (const [index, { width, height }] of grids.entries()) graph.setNode(`b${index}`, { width, height });
@@ -105,7 +119,7 @@ export function toSvg({ direction, boxes, arrows }: Picture): string {
     graph.setEdge(`b${from}`, `b${to}`, { width: widthOf(label), height: LINE, labelpos: 'c' });
   }
   layout(graph);
-  const size = graph.graph() as Size;
+  const size = graph.graph();
   const [width, height] = [size.width, size.height].map(Math.ceil);
   return [
     `<svg class="${size.width > WIDEST_TO_SHRINK ? '' : 'shrinks'}" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">`,

@@ -56,14 +56,14 @@ export function originalsIn({ objects, name, folder }: Declared, wanted: string 
 
 /** The names that an object takes up in the cluster and, if it may write there, in the cloud. */
 function namesOf(object: KubeObject): string[] {
-  const { naming } = managedFacts(object);
+  const { naming, onePer } = managedFacts(object);
   const field = (key: string): string | undefined => stringAt(object, 'spec', 'forProvider', key);
-  const cloudName = naming?.field ? field(naming.field) : externalNameOf(object);
-  if (!isManaged(object) || lifecycleOf(object) === 'observe' || cloudName === undefined) return [identityOf(object)];
-  return [
-    identityOf(object),
-    `${groupKindOf(object)} ${cloudName}${naming?.parent ? ` of ${field(naming.parent)}` : ''}`,
-  ];
+  if (!isManaged(object) || lifecycleOf(object) === 'observe') return [identityOf(object)];
+  const parent = onePer ?? naming?.parent;
+  // A parent that has only one of a kind, such as a bucket's policy, is that one's name.
+  const cloudName = onePer ? field(onePer) && 'setting' : naming?.field ? field(naming.field) : externalNameOf(object);
+  const inCloud = cloudName ? [`${groupKindOf(object)} ${cloudName}${parent ? ` of ${field(parent)}` : ''}`] : [];
+  return [identityOf(object), ...inCloud];
 }
 
 function copyOf(original: KubeObject, renderer: Renderer): Canary {

@@ -91,8 +91,8 @@ testRules(SCHEMA_RULES, {
   'schema/name': {
     error: {
       'capitals in a name': [map('Reports')],
-'a kind with a space': [xrd({}, { names: { kind: 'Report Store', plural: 'stores' } })],
-'a short name with capitals': [xrd({}, { names: { kind: 'Store', plural: 'stores', shortNames: ['ST'] } })],
+      'a kind with a space': [xrd({}, { names: { kind: 'Report Store', plural: 'stores' } })],
+      'a short name with capitals': [xrd({}, { names: { kind: 'Store', plural: 'stores', shortNames: ['ST'] } })],
       'a misnamed XRD': [{ ...xrd(), metadata: { name: 'store.acme.io' } }],
       'a variable that Argo CD applies as it is': cluster('a', [map('${NAME}', { namespace: 'default' })]),
     },

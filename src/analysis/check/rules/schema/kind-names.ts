@@ -10,12 +10,17 @@ export function kindNameProblems(definition: KubeObject): Problem[] {
     const name = stringAt(definition, ...path) || undefined;
     checkName(hasCapitals ? name?.toLowerCase() : name, DNS_1035_LABEL, what, path, problems);
   };
-  for (const at of [['spec', 'names'], ['spec', 'claimNames']]) {
+  for (const at of [
+    ['spec', 'names'],
+    ['spec', 'claimNames'],
+  ]) {
     for (const key of ['kind', 'listKind']) judge([...at, key], 'kind', true);
     for (const key of ['plural', 'singular']) judge([...at, key], `${key} name`);
-    for (const index of listAt(definition, ...at, 'shortNames').keys()) judge([...at, 'shortNames', index], 'short name');
+    for (const index of listAt(definition, ...at, 'shortNames').keys())
+      judge([...at, 'shortNames', index], 'short name');
     for (const index of listAt(definition, ...at, 'categories').keys()) judge([...at, 'categories', index], 'category');
   }
-  for (const index of listAt(definition, 'spec', 'versions').keys()) judge(['spec', 'versions', index, 'name'], 'version');
+  for (const index of listAt(definition, 'spec', 'versions').keys())
+    judge(['spec', 'versions', index, 'name'], 'version');
   return problems;
 }
