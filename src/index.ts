@@ -18,6 +18,9 @@ export { verify, type VerifyOptions, type VerifyResult } from './analysis/live/v
 export { teardown, type TeardownOptions, type TeardownResult } from './analysis/live/teardown';
 export { drawGraph, graph, type Graph, type GraphFormat, type GraphOptions } from './analysis/graph';
 export { type ImportOptions, type ImportResult, importTypes } from './codegen/import/import-types';
+export type { MigrateOptions, MigrateResult, MigrationStep } from './analysis/migrate';
+export { planClusterRetirement, planRetirement, type Retirement } from './analysis/migrate/retire';
+export { migrate } from './project/migrated';
 export type { SynthOptions, SynthResult } from './synth/synthesize';
 export { InputError } from './base/errors';
 export { type Finding, FindingsError } from './base/manifest/finding';

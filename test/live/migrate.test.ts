@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { load } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import type { Migration } from '../../src/analysis/migrate';
-import { retireCluster } from '../../src/analysis/migrate/retire';
+import { planClusterRetirement } from '../../src/analysis/migrate/retire';
 import { render } from '../../src/analysis/render';
 import { crdsOfXrd } from '../../src/analysis/schema/definition';
 import {
@@ -144,7 +144,7 @@ test('--retire finds the old objects and the key, in commands that kubectl takes
 
   const [admin] = kubeconfig.users;
   const limited = { ...kubeconfig, users: [{ ...admin, user: { ...admin.user, as: 'nobody' } }] };
-  const { unread } = await retireCluster({
+  const { unread } = await planClusterRetirement({
     kubeconfig: join(tempFolder({ config: JSON.stringify(limited) }), 'config'),
   });
   expect(unread).toContainEqual(expect.stringMatching(/secrets with 403/));

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { toYaml } from '../../src/base/manifest/write-yaml';
+import { migrate } from '../../src';
 import { migratedApp } from '../../src/project/migrated';
 import { trySynth } from '../../src/project/migrated/trial';
 import {
@@ -17,7 +18,7 @@ import {
 import { AWS_SECRET, STORE_FIELDS, storeResources, textsOf, XR, xrd } from '../analysis/migrate/support';
 import { typeErrors } from '../codegen/compile';
 import { AWKWARD_STRINGS } from '../support/awkward';
-import { tempFolder } from '../support/files';
+import { readFiles, tempFolder } from '../support/files';
 
 const API = [xrd(STORE_FIELDS), composition(storeResources())];
 const S3 = provider('s3', 'upbound/provider-aws-s3:v1.1.0');
@@ -101,4 +102,22 @@ test.each([
   const { findings } = await appOf([S3, providerConfig, ...API, object]);
   expect(findings).toMatchObject([{ rule: 'migrate/not-converted', line: expect.any(Number) }]);
   expect(findings[0].message + findings[0].fix).toContain(says);
+});
+
+test('the public function writes the steps and the program, and returns plain data', async () => {
+  const folder = tempFolder({
+    'old.json': JSON.stringify(providerConfig),
+    'xrd.json': JSON.stringify(xrd(STORE_FIELDS)),
+    'composition.json': JSON.stringify(composition(storeResources())),
+  });
+  const out = `${tempFolder()}/new`;
+  const result = await migrate([folder], out, { to: 'typescript' });
+  expect(result).toMatchObject({
+    complete: true,
+    steps: [{ name: 'ready-for-v2', folder: `${out}/yaml` }],
+    typescript: { main: `${out}/apps/main.ts` },
+  });
+  expect(JSON.parse(JSON.stringify(result))).toEqual(result);
+  expect(Object.keys(readFiles(out))).toEqual(expect.arrayContaining(['apps/main.ts', 'yaml/composition.json']));
+  await expect(migrate([folder], out)).rejects.toThrow('overwrites nothing');
 });

@@ -5,14 +5,14 @@ import { isImportsFolder } from '../check';
 import { DNS_LABEL, follows } from '../schema/names';
 import { SchemaRegistry } from '../schema/registry';
 import { readComposed } from './cluster';
-import { readTree, type Tree } from './files/tree';
+import { garbledIn, readTree, type Tree } from './files/tree';
 import { handOver, upgrade } from './namespaced';
 import { checkResult, judgePlan, planBetween } from './proof';
 import { Report } from './report';
 import type { MigrateOptions, Migration, Proposal, Step } from './types';
 import { prepareForV2, upgradePath } from './v2';
 
-export type { Edit, MigrateOptions, Migration, Step } from './types';
+export type { MigratedApp, MigrateOptions, MigrateResult, Migration, MigrationStep } from './types';
 
 const STEP_FOLDER =
   /^(\d+-(?:name-resources|add-family|ready-for-v2|upgrade-providers|keep|adopt|take-control|remove-old))\//;
@@ -56,7 +56,11 @@ function planned(proposals: readonly Proposal[], start: Tree, report: Report): S
  *
  * @throws InputError if a path or the cluster cannot be read, or there is no manifest.
  */
-export async function migrate(paths: readonly string[], options: MigrateOptions = {}): Promise<Migration> {
+export async function workOutMigration(paths: readonly string[], options: MigrateOptions = {}): Promise<Migration> {
+  if (paths.length === 0) throw new InputError('Name the files or folders to migrate.');
+  if (!options.namespaced && (options.namespace ?? options.group)) {
+    throw new InputError('--namespace and --group are for the hand-over. Add --namespaced.');
+  }
   if (options.namespace !== undefined && !follows(DNS_LABEL, options.namespace)) {
     throw new InputError(
       `"${options.namespace}" cannot be the name of a namespace. Use lower-case letters, digits and "-".`,
@@ -88,6 +92,13 @@ export async function migrate(paths: readonly string[], options: MigrateOptions 
   if (options.namespaced) proposals.push(...handOver(latest(), { schemas, exported, report }, options));
   const steps = planned(proposals, start, report);
   const result = latest();
+  for (const { path, line } of garbledIn(start, result)) {
+    report.addAt(path, line, {
+      rule: 'not-converted',
+      message: 'The file is not in UTF-8, so the result has lost a character of this line.',
+      fix: 'Save it as UTF-8, and run migrate again.',
+    });
+  }
   const { check, isClean } = checkResult(start, result, options.with);
   const { findings } = report;
   const complete = isClean && !hasErrors(findings);

@@ -82,7 +82,9 @@ export function checkResult(
   references?: readonly string[],
 ): { check: CheckResult; isClean: boolean } {
   const checked = (tree: Tree): CheckResult => checkManifests(tree.read, { with: references }, ['.']);
-  const keyOf = ({ rule, file, object, message }: Finding): string => JSON.stringify([rule, file, object, message]);
+  // Not by kind: a ControllerConfig passes its flaws on to its heir.
+  const keyOf = ({ rule, file, object, message }: Finding): string =>
+    JSON.stringify([rule, file, object?.name, message]);
   const check = checked(result);
   const errors = check.findings.filter(({ severity }) => severity === 'error');
   if (errors.length === 0 || errors.some(({ rule }) => BLOCKS_V2.test(rule)))

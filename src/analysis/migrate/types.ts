@@ -8,7 +8,7 @@ import type { Tree } from './files/tree';
 export interface MigrateOptions extends KubeconfigOptions {
   /** Whether to go on to namespaced XRs and managed resources. */
   readonly namespaced?: boolean;
-  /** Whether the result is to go under a `Platform`, which needs providers that have the namespaced kinds. */
+  /** Also writes the result as a program, under a `Platform`. */
   readonly to?: 'typescript';
   /** Files with the XRs and managed resources of the cluster. The cluster itself is read only if `context` is given. */
   readonly export?: readonly string[];
@@ -28,9 +28,9 @@ export interface Edit {
 }
 
 /** One commit. */
-export interface Step {
+export interface MigrationStep {
   readonly name: string;
-  /** Where it is written below the output folder: empty if it is the only step. */
+  /** Where it is written. */
   readonly folder: string;
   /** The Crossplane that it is applied on. */
   readonly on: 'v1' | 'v2';
@@ -39,6 +39,10 @@ export interface Step {
   readonly waitFor: string;
   readonly edits: readonly Edit[];
   readonly plan: Plan;
+}
+
+/** A step before it is written. Its folder is below the output folder, and empty if it is the only step. */
+export interface Step extends MigrationStep {
   /** All the files, changed or not. */
   readonly tree: Tree;
 }
@@ -57,21 +61,37 @@ export interface CompositionCount {
   readonly trials: number;
 }
 
-export interface Migration {
+export interface MigrateResult {
+  /** Whether all was converted and proved, and `check` finds no error that the migration made or should have mended. */
+  readonly complete: boolean;
+  /** Empty if nothing needs to change. */
+  readonly steps: readonly MigrationStep[];
+  readonly compositions: CompositionCount;
+  /** The releases of Crossplane to go through. The steps on v1 are for the first, and those on v2 for the last. */
+  readonly upgradePath: readonly string[];
+  /** The program's file and, unless synth refuses it, the plan from the last step to its output. */
+  readonly typescript?: { readonly main: string; readonly plan?: Plan };
+  /** What could not be converted or proved, at its place in the input. */
+  readonly findings: readonly Finding[];
+  /** Of the last step. */
+  readonly check: CheckResult;
+}
+
+/** A migration before it is written. The paths in `check` start at the top of the last step. */
+export interface Migration extends Omit<MigrateResult, 'typescript'> {
   readonly input: Tree;
   /** The input or, if that is the output of an earlier run, its last step. */
   readonly start: Tree;
-  /** Empty if nothing needs to change. */
   readonly steps: readonly Step[];
   /** The files after the last step. */
   readonly result: Tree;
-  readonly compositions: CompositionCount;
-  /** The releases of Crossplane to go through, between the steps on v1 and those on v2. */
-  readonly upgradePath: readonly string[];
-  /** What could not be converted or proved, at its place in the input. */
+}
+
+/** The result of a migration as a program. */
+export interface MigratedApp {
+  /** By path from the project's root. */
+  readonly files: ReadonlyMap<string, string>;
+  /** From the migrated YAML to what the program synthesizes. Absent if synth refuses it. */
+  readonly plan?: Plan;
   readonly findings: readonly Finding[];
-  /** Of the result. Its paths start at the top of the last step. */
-  readonly check: CheckResult;
-  /** Whether all was converted and proved, and `check` finds no error that the migration made or should have mended. */
-  readonly complete: boolean;
 }

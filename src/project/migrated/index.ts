@@ -1,25 +1,16 @@
-import type { Migration } from '../../analysis/migrate';
+import type { MigratedApp, MigrateOptions, MigrateResult, Migration } from '../../analysis/migrate';
 import { Revision } from '../../analysis/migrate/files/revision';
 import { isKind, PROVIDER } from '../../analysis/migrate/kinds';
+import { writeMigration } from '../../analysis/migrate/output';
 import { judgePlan, planBetween } from '../../analysis/migrate/proof';
 import { Report } from '../../analysis/migrate/report';
-import type { Plan } from '../../analysis/plan';
 import { LocalCluster } from '../../authoring';
-import type { Finding } from '../../base/manifest/finding';
 import { identityOf, type ObjectRef } from '../../base/manifest/object';
 import { platformFiles, type Surroundings } from '../../codegen/platform';
 import { contentsOf } from '../../codegen/platform/contents';
 import { Needs } from '../../codegen/platform/needs';
 import { cloudNamed } from '../init/clouds';
 import { trySynth } from './trial';
-
-export interface MigratedApp {
-  /** By path from the project's root. */
-  readonly files: ReadonlyMap<string, string>;
-  /** From the migrated YAML to what the program synthesizes. Absent if synth refuses it. */
-  readonly plan?: Plan;
-  readonly findings: readonly Finding[];
-}
 
 const identityOfRef = ({ name, namespace, ...type }: ObjectRef): string =>
   identityOf({ ...type, metadata: { name, namespace } });
@@ -77,4 +68,14 @@ export function migratedApp({ start, result }: Migration): MigratedApp {
   const plan = trial.dist && planBetween(carried.result(), trial.dist);
   if (plan) judgePlan('typescript', plan, result, report);
   return { files, plan, findings: report.findings };
+}
+
+/**
+ * Writes the commits that take manifests from Crossplane v1 to v2 to a new or empty folder, and checks and plans them.
+ * The input is never changed.
+ *
+ * @throws InputError if a path or the cluster cannot be read, there is no manifest, or `out` holds something.
+ */
+export function migrate(paths: readonly string[], out: string, options: MigrateOptions = {}): Promise<MigrateResult> {
+  return writeMigration(paths, out, options, migratedApp);
 }

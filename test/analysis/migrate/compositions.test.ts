@@ -272,5 +272,30 @@ test('a pipeline with the old environment gets a step for it', async () => {
   const { spec } = objectsOf(migration, 'Composition')[0];
   expect(spec.environment).toBeUndefined();
   expect(spec.pipeline).toMatchObject([{ input: { spec: environment } }, step]);
-  expect(rulesOf(migration)).toEqual(['behaves-differently']);
+  expect(migration.findings.map(({ message }) => message)).toEqual([
+    expect.stringContaining('v1.18 dropped'),
+    expect.stringContaining('chooses again'),
+  ]);
+});
+
+test('function-environment-configs is at a release that runs on v1.20 and on v2', async () => {
+  const name = 'function-environment-configs';
+  const repository = `xpkg.crossplane.io/crossplane-contrib/${name}`;
+  const old = composition([{ name: 'thing', base: base() }], { environment: { defaultData: { a: 'b' } } });
+  const installed = (tag: string) => ({
+    apiVersion: 'pkg.crossplane.io/v1',
+    kind: 'Function',
+    metadata: { name },
+    spec: { package: `${repository}:${tag}` },
+  });
+  const packageAfter = async (input: object[]) =>
+    objectsOf(await migrated(input), 'Function').find(({ metadata }) => metadata.name === name).spec.package;
+  expect(await packageAfter([old])).toBe(`${repository}:v0.6.0`);
+  expect(await packageAfter([installed('v0.2.0')])).toBe(`${repository}:v0.6.0`);
+  expect(await packageAfter([installed('v0.3.0')])).toBe(`${repository}:v0.3.0`);
+  const source = { apiVersion: 'meta.pkg.crossplane.io/v1', kind: 'Configuration', metadata: { name: 'a' }, spec: {} };
+  expect(objectsOf(await migrated([source, old]), 'Configuration')[0].spec.dependsOn).toContainEqual({
+    function: repository,
+    version: '>=v0.6.0, <v0.7.0',
+  });
 });

@@ -1,7 +1,7 @@
 import { chmodSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { migrate } from '../../../src/analysis/migrate';
+import { workOutMigration } from '../../../src/analysis/migrate';
 import { outputOf, writeFolder } from '../../../src/analysis/migrate/files/write';
 import { parseYamlDocuments } from '../../../src/base/manifest/parse-yaml';
 import { readFiles, tempFolder } from '../../support/files';
@@ -153,7 +153,7 @@ test('writes the same layout, with other files as they were, and never overwrite
   const root = tempFolder({ 'in/apis/a.yaml': COMPOSITION, 'in/docs/a.png': picture, 'in/docs/run.sh': '#!/bin/sh\n' });
   chmodSync(join(root, 'in/docs/run.sh'), 0o755);
   const before = readFiles(join(root, 'in'));
-  const output = outputOf(await migrate([join(root, 'in/apis/a.yaml'), join(root, 'in/docs')]));
+  const output = outputOf(await workOutMigration([join(root, 'in/apis/a.yaml'), join(root, 'in/docs')]));
   writeFolder(join(root, 'out'), output);
   expect(Object.keys(readFiles(join(root, 'out')))).toEqual([
     'apis/a.yaml',
@@ -176,4 +176,24 @@ test('changes nothing in its own output of several steps', async () => {
 test('refuses input that holds no manifest', async () => {
   await expect(migrated({ 'a.txt': 'hello' })).rejects.toThrow(/no manifest/);
   await expect(migrated({ 'a.yaml': 'apiVersion: v1\nkind: [\n' })).rejects.toThrow(/a\.yaml:2/);
+});
+
+test('a rewritten file is no more readable than it was', async () => {
+  const folder = tempFolder({ 'old/a.yaml': COMPOSITION });
+  chmodSync(join(folder, 'old/a.yaml'), 0o600);
+  writeFolder(join(folder, 'new'), outputOf(await workOutMigration([join(folder, 'old')])));
+  expect(statSync(join(folder, 'new/a.yaml')).mode & 0o777).toBe(0o600);
+});
+
+test('a rewritten file that is not in UTF-8 is reported', async () => {
+  const latin1 = (text: string) => Buffer.from(`#\n# café\n${text}`, 'latin1');
+  const migration = await migrated({
+    'a.yaml': latin1(COMPOSITION),
+    'copied.yaml': latin1(OTHER),
+    'sound.yaml': `# \ufffd\n${COMPOSITION.replace('store', 'other')}`,
+  });
+  expect(migration).toMatchObject({
+    complete: false,
+    findings: [{ file: expect.stringMatching(/\/a\.yaml$/), line: 2, message: expect.stringContaining('UTF-8') }],
+  });
 });

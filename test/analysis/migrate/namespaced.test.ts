@@ -279,3 +279,55 @@ test.each([
 test.each([{ group: ['a.io'] }, { group: ['a.io=a.io'] }, { namespace: 'No' }])('refuses %o', async (options) => {
   await expect(handedOver(api(), options)).rejects.toThrow(/--group takes|cannot be the name/);
 });
+
+const patchOf = (field: string) => ({ fromFieldPath: 'spec.policy', toFieldPath: `spec.${field}` });
+
+test.each([
+  { spec: { deletionPolicy: 'Orphan' }, patched: ['managementPolicies'], rules: ['not-handed-over'] },
+  { spec: { managementPolicies: ['Observe'] }, patched: ['deletionPolicy'], rules: ['not-handed-over'] },
+  { spec: {}, patched: ['deletionPolicy', 'managementPolicies'], rules: ['not-handed-over'] },
+  { spec: { deletionPolicy: 'Delete' }, patched: ['managementPolicies'], rules: [] },
+  { spec: { managementPolicies: ['*'] }, patched: ['deletionPolicy'], rules: [] },
+])('no new XR deletes what $spec kept, with $patched patched', async ({ spec, patched, rules }) => {
+  const resources = [{ name: 'bucket', base: bucket(spec), patches: [{ type: 'PatchSet', patchSetName: 'own' }] }];
+  const patchSets = [{ name: 'own', patches: patched.map(patchOf) }];
+  const migration = await handedOver([providerConfig, xrd(STORE_FIELDS), composition(resources, { patchSets })]);
+  expect(rulesOf(migration)).toEqual(rules);
+  expect(objectsOf(migration, 'Composition')).toHaveLength(rules.length > 0 ? 1 : 2);
+});
+
+test('run again after keep, a claim gets its old rights, and a resource that lost them is named', async () => {
+  const again = await handedOver(at(await handedOver([...api(), INVOICES, OLD]), 'keep'));
+  expect(composedAt(again, 'remove-old').bucket.spec.managementPolicies).toEqual(RETAIN);
+  expect(again.findings).toMatchObject([
+    { object: { name: 'logs' }, message: expect.stringContaining('only observes') },
+  ]);
+});
+
+test.each([
+  { of: { ...OLD, resourceRef: { name: 'logs' } }, rules: ['not-converted'] },
+  { of: { ...OLD, resourceRef: { name: 'other' } }, rules: [] },
+  {
+    of: { ...XR, resourceSelector: { matchLabels: { 'crossplane.io/claim-name': 'invoices' } } },
+    rules: ['not-converted'],
+  },
+])('a Usage of $of.kind $of.resourceRef gives $rules', async ({ of, rules }) => {
+  const spec = { reason: 'In use.', of: { ...of, metadata: undefined, spec: undefined } };
+  const usage = { apiVersion: 'apiextensions.crossplane.io/v1beta1', kind: 'Usage', metadata: { name: 'a' }, spec };
+  expect(rulesOf(await handedOver([...api(), INVOICES, OLD, usage]))).toEqual(rules);
+});
+
+test('a link that leaves the XR is named', async () => {
+  const [, versioning] = storeResources();
+  versioning.base.metadata = { annotations: { [EXTERNAL]: 'logs' } };
+  versioning.base.spec.forProvider = { region: 'eu-central-1', bucketRef: { name: 'logs' } };
+  const { findings } = await handedOver([...api([versioning]), INVOICES, OLD]);
+  expect(findings).toMatchObject([{ message: expect.stringMatching(/bucketRef of "versioning".*team-a/) }]);
+});
+
+test('a claim whose XR is paused in the cluster stays', async () => {
+  const metadata = { name: 'invoices-x7k2p', annotations: { 'crossplane.io/paused': 'true' } };
+  const running = { ...XR, metadata, spec: { claimRef: INVOICES.metadata } };
+  const migration = await handedOver([...api(), INVOICES], { export: [folderOf([running])] });
+  expect(migration.findings).toMatchObject([{ message: expect.stringContaining('XStore invoices-x7k2p is paused') }]);
+});

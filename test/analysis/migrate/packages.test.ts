@@ -166,3 +166,12 @@ test('what nothing replaces is reported at its line, and stays', async () => {
   expect(textsOf(migration)['all.yaml']).toMatch(/StoreConfig[^]*publishConnectionDetailsTo/);
   expect(migration.complete).toBe(false);
 });
+
+test('an error that a ControllerConfig passes on was in the input already', async () => {
+  const env = [{ name: 'AWS_SECRET_ACCESS_KEY', value: 'q7'.repeat(20) }];
+  const migration = await migrated([
+    { apiVersion: 'pkg.crossplane.io/v1alpha1', kind: 'ControllerConfig', metadata: { name: 'aws' }, spec: { env } },
+  ]);
+  expect(migration.check.findings).toContainEqual(expect.objectContaining({ rule: 'identity/key-in-manifest' }));
+  expect(migration.complete).toBe(true);
+});

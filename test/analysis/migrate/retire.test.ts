@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { retireFiles } from '../../../src/analysis/migrate/retire';
+import { planRetirement } from '../../../src/analysis/migrate/retire';
 import { toYamlStream } from '../../../src/base/manifest/write-yaml';
 import { tempFolder } from '../../support/files';
 import { AWS_SECRET, bucket, claim, composition, keyedConfig, keySecret, provider, xrd } from './support';
 
 const retired = (objects: object[], more = {}) =>
-  retireFiles([tempFolder({ 'all.yaml': toYamlStream(objects), ...more })]);
+  planRetirement([tempFolder({ 'all.yaml': toYamlStream(objects), ...more })]);
 const controllerConfig = (spec = {}) => ({
   apiVersion: 'pkg.crossplane.io/v1alpha1',
   kind: 'ControllerConfig',
@@ -145,4 +145,20 @@ test('a file that cannot be read is named, and not quoted', () => {
   });
   expect(unread).toEqual([expect.stringMatching(/bad\.yaml:\d+/)]);
   expect(unread[0]).not.toContain(AWS_SECRET);
+});
+
+test('a misspelt kind is named, and one that only an old provider has is listed', () => {
+  const { unread, leftovers } = retired([
+    { ...keyedConfig(), kind: 'Providerconfig' },
+    { ...keySecret(), kind: 'secret' },
+    { ...controllerConfig(), kind: 'ControlerConfig' },
+    { ...bucket({}, { name: 'a' }), kind: 'BucketOfOld' },
+    controllerConfig(),
+  ]);
+  expect(unread).toEqual(
+    [/all\.yaml:3: .*Did you mean ProviderConfig/, /Did you mean Secret/, /ControlerConfig/].map((each) =>
+      expect.stringMatching(each),
+    ),
+  );
+  expect(leftovers.map(({ object }) => object.kind)).toEqual(['BucketOfOld', 'ControllerConfig']);
 });

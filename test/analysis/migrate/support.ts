@@ -1,4 +1,4 @@
-import { migrate, type MigrateOptions, type Migration } from '../../../src/analysis/migrate';
+import { workOutMigration, type MigrateOptions, type Migration } from '../../../src/analysis/migrate';
 import { outputOf } from '../../../src/analysis/migrate/files/write';
 import { toYamlStream } from '../../../src/base/manifest/write-yaml';
 import { tempFolder } from '../../support/files';
@@ -62,7 +62,7 @@ export const providerConfig = {
 
 /** A list of objects becomes the file all.yaml. */
 export function migrated(input: object[] | Record<string, string | Buffer>, options: MigrateOptions = {}) {
-  return migrate([tempFolder(Array.isArray(input) ? { 'all.yaml': toYamlStream(input) } : input)], options);
+  return workOutMigration([tempFolder(Array.isArray(input) ? { 'all.yaml': toYamlStream(input) } : input)], options);
 }
 
 export function objectsOf({ result }: Pick<Migration, 'result'>, kind?: string): any[] {

@@ -1,4 +1,5 @@
-import { statSync } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, posix, relative, resolve, sep } from 'node:path';
 import { filesOnDisk, type FileSource, STDIN } from '../../../base/manifest/file-source';
 import { groupKindOf } from '../../../base/manifest/object';
@@ -11,6 +12,8 @@ export interface TreeFile {
   readonly original?: string;
   /** Absent for a file that cannot hold manifests, or is too large to read. */
   readonly text?: string;
+  /** The permissions that it was given with. It may hold a Secret. */
+  readonly mode?: number;
 }
 
 /** One version of the user's files. Paths start at the top of what was given. */
@@ -61,7 +64,13 @@ export class Tree {
   public with(texts: ReadonlyMap<string, string>): Tree {
     const changed = [...texts].filter(([path, text]) => this.files.get(path)?.text !== text);
     if (changed.length === 0) return this;
-    return new Tree(new Map([...this.files, ...changed.map(([path, text]) => [path, { text }] as const)]), this.root);
+    return new Tree(
+      new Map([
+        ...this.files,
+        ...changed.map(([path, text]) => [path, { text, mode: this.files.get(path)?.mode }] as const),
+      ]),
+      this.root,
+    );
   }
 
   public below(folder: string): Tree {
@@ -74,6 +83,15 @@ export class Tree {
   public shown(path: string): string {
     return posix.join(this.root.replaceAll(sep, '/'), path);
   }
+}
+
+/** The files that `result` rewrites, and whose bytes did not survive being read as UTF-8, each with its first such line. */
+export function garbledIn(input: Tree, result: Tree): { path: string; line: number }[] {
+  return [...input.files].flatMap(([path, { original, text = '' }]) => {
+    const index = result.files.get(path)?.original ? -1 : text.indexOf('\ufffd');
+    if (index < 0 || !original || isUtf8(readFileSync(original))) return [];
+    return [{ path, line: text.slice(0, index).split('\n').length }];
+  });
 }
 
 function isFile(path: string): boolean {
@@ -98,7 +116,12 @@ export function readTree(paths: readonly string[]): Tree {
     const isRead = /\.(?:ya?ml|json)$|(?:^|\/)Kustomization$/i.test(path) || disk.named?.has(path);
     const text = isRead ? disk.read(path) : undefined;
     if (path === STDIN) files.set('stdin.yaml', { text });
-    else files.set(relative(root, path).replaceAll(sep, '/'), { original: resolve(path), text });
+    else
+      files.set(relative(root, path).replaceAll(sep, '/'), {
+        original: resolve(path),
+        text,
+        mode: statSync(path).mode,
+      });
   }
   return new Tree(files, root);
 }

@@ -41,10 +41,10 @@ export function writeFolder(folder: string, files: ReadonlyMap<string, TreeFile>
     scratch = mkdtempSync(join(dirname(target), '.crosswave-'));
     const top = join(scratch, 'out');
     mkdirSync(top);
-    for (const [path, { original, text = '' }] of files) {
+    for (const [path, { original, text = '', mode }] of files) {
       mkdirSync(dirname(join(top, path)), { recursive: true });
       if (original) copyFileSync(original, join(top, path));
-      else writeFileSync(join(top, path), text);
+      else writeFileSync(join(top, path), text, { mode });
     }
     if (existsSync(target)) rmdirSync(target);
     renameSync(top, target);

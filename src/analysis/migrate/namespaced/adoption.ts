@@ -16,6 +16,7 @@ import type { SchemaRegistry } from '../../schema/registry';
 import type { Problem } from '../report';
 import type { Running } from './exported';
 import { EXPORT_FIX, externalNameOf, statedName } from './external-names';
+import { IS_LINK } from './links';
 import { becomeTwin, twinOf } from './shapes';
 import type { Override, Overrides } from './table';
 
@@ -53,10 +54,7 @@ export function rendered(renderer: Renderer, options: Parameters<Renderer['rende
   }
 }
 
-/** A reference between two resources follows their new names. */
-const IS_LINK = /(?<!Secret)Refs?$|Selector$/;
-
-/** The parts of `wanted` that `got` lacks or has otherwise. Null stands for what only `got` has. */
+/** The parts of `wanted` that `got` lacks or has otherwise. Null stands for what only `got` has. A link follows the new names. */
 function lacking(wanted: JsonRecord, got: JsonRecord): JsonRecord | undefined {
   const entries = [...new Set([...Object.keys(wanted), ...Object.keys(got)])].flatMap((key) => {
     const [a, b] = [wanted[key], got[key]];

@@ -9,11 +9,11 @@ import { COMPOSITION, compositeTypeOf, controllerOf, kindsOfXrd, FUNCTION, nameO
 import { isError } from '../report';
 import { overridesFor, rendered, renderOld, stop } from './adoption';
 import { heirOf, namespacedXr, namespacedXrd, successorType } from './api';
-import { cautionAbout } from './cautions';
+import { cautionAbout, cautionAboutLinks, cautionAboutUsages } from './cautions';
 import { composingInputOf, NamespacedComposition, namespacedName, withholdSecrets } from './composition';
-import { type Context, unlessStopped } from './context';
+import { type Context, isPaused, unlessStopped } from './context';
 import { type HandOver, LET_GO, type Stage } from './phases';
-import { addRow, BY_CLAIM, BY_NAME, BY_NAMESPACED_NAME, hasRow, type Overrides } from './table';
+import { addRow, BY_CLAIM, BY_NAME, BY_NAMESPACED_NAME, hasRow, type Overrides, removeTable } from './table';
 
 /** A claim, or an XR without one, that is handed over. */
 interface Move {
@@ -35,6 +35,13 @@ const mapValues = <A, B>(record: Readonly<Record<string, A>>, change: (value: A)
   Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
 
 const keyOf = ({ metadata }: KubeObject): string => `${metadata?.namespace}/${metadata?.name}`;
+
+/** With the rights that its resources had, which the step keep of an earlier run may have taken. */
+function asBeforeKeep({ object }: Manifest): KubeObject {
+  const copy = structuredClone(object);
+  removeTable(composingInputOf(copy));
+  return copy;
+}
 
 function letGo({ old, moves }: Pair, stage: Stage): void {
   const literalOf = ({ old: { object }, isClaim }: Move): string => (isClaim ? keyOf(object) : nameOf(object));
@@ -143,6 +150,13 @@ class Api {
     if (!namespace) stop('It names no namespace.', 'Write the namespace that it runs in.');
     if (context.find(namespacedXr(user, this.xrd, namespace))) return;
     const running = context.exported.running(object, this.kinds.xr);
+    const paused = running && [running.xr, ...running.composed].find(isPaused);
+    if (paused) {
+      stop(
+        `Its ${paused.kind} ${nameOf(paused)} is paused, and would not let go.`,
+        'Remove the annotation crossplane.io/paused first.',
+      );
+    }
     const policy =
       stringAt(running?.xr, 'spec', 'compositionUpdatePolicy') ??
       stringAt(object, 'spec', 'compositionUpdatePolicy') ??
@@ -165,6 +179,8 @@ class Api {
     const composed = rendered(nextRenderer, { xr: next, observed });
     const overrides = overridesFor({ names, old, running, next: composed }, context.schemas);
     cautionAbout(user, Object.values(composed.resources), context);
+    cautionAboutLinks(user, composed.resources, namespace, context);
+    cautionAboutUsages([object, ...old.flatMap(({ xr, resources }) => [xr, ...Object.values(resources)])], context);
     pair.moves.push({ old: user, isClaim, next, overrides });
     const pinned = Object.entries(overrides).flatMap(([name, each]) =>
       Object.keys(each.forProvider ?? {}).map((key) => `${key} of "${name}"`),
@@ -183,7 +199,7 @@ class Api {
       ({ object }) => object,
     );
     return [
-      new Renderer([...shared, this.old.object, ...this.compositions.map(({ object }) => object)], schemas),
+      new Renderer([...shared, this.old.object, ...this.compositions.map(asBeforeKeep)], schemas),
       new Renderer([...shared, this.xrd, ...[...this.pairs.values()].map(({ next }) => next)], schemas),
     ];
   }

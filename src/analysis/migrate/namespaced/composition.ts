@@ -97,6 +97,10 @@ export class NamespacedComposition {
     for (const resource of recordsAt(input, 'resources')) {
       const twin = this.twinFor(resource);
       if (!twin) continue;
+      const applied = recordsAt(resource, 'patches').flatMap((patch) =>
+        patch.type === 'PatchSet' ? (sets.get(patch.patchSetName)?.old ?? []) : [patch],
+      );
+      this.requireOnePolicy(resource, applied);
       const convert = (patch: JsonRecord): JsonRecord[] => this.convertPatch(patch, twin);
       // One patch set can come out differently for two kinds. The first use keeps the set, and the other gets a copy.
       this.replacePatches(resource, (patch) => {
@@ -109,6 +113,25 @@ export class NamespacedComposition {
       });
       this.convertResource(resource, twin);
     }
+  }
+
+  /** The two fields become one, and a patch of either would overwrite what the other said. */
+  private requireOnePolicy(resource: JsonRecord, patches: readonly JsonRecord[]): void {
+    const patchOf = (field: string): JsonRecord | undefined =>
+      patches.find((patch) => {
+        const [top, key] = targetOf(patch);
+        return !/^(?:Combine)?To/.test(typeOfPatch(patch)) && top === 'spec' && key === field;
+      });
+    const [deletion, management] = [patchOf('deletionPolicy'), patchOf('managementPolicies')];
+    const spec = recordAt(resource, 'base', 'spec');
+    const mayOrphan = deletion ?? spec.deletionPolicy === 'Orphan';
+    const mayBeLimited = management ?? listAt(spec, 'managementPolicies').some((policy) => policy !== '*');
+    if (!mayOrphan || !mayBeLimited || !(deletion ?? management)) return;
+    this.refuse(
+      deletion ?? management,
+      `"${String(resource.name)}" has both deletionPolicy and managementPolicies, and a patch sets one of them. A namespaced resource has only the second, so a new XR could delete what the old one kept.`,
+      'Say it all in managementPolicies, where a list without Delete orphans. Then remove deletionPolicy, and run migrate again.',
+    );
   }
 
   private replacePatches(resource: JsonRecord, replace: (patch: JsonRecord) => JsonRecord[]): void {

@@ -40,13 +40,16 @@ function requireAsWritten({ file = '', object }: Manifest, { kustomizations }: C
   }
 }
 
+export const isPaused = ({ metadata }: KubeObject): boolean =>
+  metadata?.annotations?.['crossplane.io/paused'] === 'true';
+
 /** Runs `work` for one object, unless something stops it, which is then reported. */
 export function unlessStopped<T>(manifest: Manifest, context: Context, work: () => T): T | undefined {
   try {
     if (context.isRepeated(identityOf(manifest.object))) {
       stop('The input holds it more than once.', 'Run migrate on the files of one cluster at a time.');
     }
-    if (manifest.object.metadata?.annotations?.['crossplane.io/paused'] === 'true') {
+    if (isPaused(manifest.object)) {
       stop(
         'It is paused, so it would neither let go nor be deleted.',
         'Remove the annotation crossplane.io/paused first.',

@@ -1,5 +1,5 @@
 import { EXTERNAL_NAME } from '../../../base/crossplane/managed';
-import { isRecord, type KubeObject, recordAt, stringAt } from '../../../base/manifest/object';
+import { type KubeObject, recordAt, stringAt } from '../../../base/manifest/object';
 import type { Manifest } from '../../../base/manifest/read';
 import { append, groupBy } from '../../gitops/collections';
 import { canonical } from '../../plan/fields';
@@ -8,21 +8,15 @@ import type { Draft } from '../files/revision';
 import { controllerOf, nameOf } from '../kinds';
 import { requireOwnSecrets, stop } from './adoption';
 import { heirOf } from './api';
-import { cautionAbout } from './cautions';
+import { cautionAbout, cautionAboutUsages } from './cautions';
 import { type Context, unlessStopped } from './context';
 import { EXPORT_FIX, externalNameOf, statedName } from './external-names';
+import { linksOf } from './links';
 import { type HandOver, LET_GO } from './phases';
 import { becomeTwin, isLegacyResource, missingTwin, twinOf } from './shapes';
 
-/** The names in a resource's `…Ref` and `…Refs` fields. */
-function linksIn(value: unknown, key = ''): string[] {
-  if (Array.isArray(value)) return value.flatMap((item) => linksIn(item, key));
-  if (!isRecord(value)) return [];
-  if (/(?<!Secret)Refs?$/.test(key)) return [stringAt(value, 'name') ?? ''];
-  return Object.entries(value).flatMap(([name, member]) => linksIn(member, name));
-}
-
-const linksOf = (object: KubeObject): string[] => linksIn(recordAt(object, 'spec', 'forProvider'));
+const referredTo = (object: KubeObject): string[] =>
+  linksOf(object).flatMap(({ target }) => stringAt(target, 'name') ?? []);
 
 /** Undefined if an earlier run has made it. Throws `Stop`. */
 function successorOf(manifest: Manifest, named: (name: string) => KubeObject[], context: Context): Draft | undefined {
@@ -35,7 +29,7 @@ function successorOf(manifest: Manifest, named: (name: string) => KubeObject[], 
   if (context.find(next)) return undefined;
   requireOwnSecrets(secretNamespaces, namespace, 'It');
   const name =
-    statedName(context.exported.find(object)) ?? externalNameOf(object, linksOf(object).flatMap(named), false);
+    statedName(context.exported.find(object)) ?? externalNameOf(object, referredTo(object).flatMap(named), false);
   if (!name)
     stop('Its external name is unknown, and going on would make a duplicate.', EXPORT_FIX, 'unknown-external-name');
   mapAt(next, 'metadata', 'annotations')[EXTERNAL_NAME] = name;
@@ -56,9 +50,23 @@ function noteMovedSecret(manifest: Manifest, { namespace, report }: Context): vo
   });
 }
 
+function hasLetGo({ object }: Manifest): boolean {
+  const { deletionPolicy, managementPolicies } = recordAt(object, 'spec');
+  return canonical({ deletionPolicy, managementPolicies }) === canonical(LET_GO);
+}
+
+function noteLostRights(manifest: Manifest, { report }: Context): void {
+  if (!hasLetGo(manifest)) return;
+  report.add(manifest, {
+    rule: 'behaves-differently',
+    field: ['spec', 'managementPolicies'],
+    message: 'It only observes, and so its successor will never do more.',
+    fix: 'If the step keep of an earlier run made it so, run migrate on the files as they were before that.',
+  });
+}
+
 function handOver(old: Manifest, successor: Draft): HandOver {
-  const { deletionPolicy, managementPolicies } = recordAt(old.object, 'spec');
-  const isKept = canonical({ deletionPolicy, managementPolicies }) === canonical(LET_GO);
+  const isKept = hasLetGo(old);
   return (stage) => {
     const { revision } = stage;
     if (stage.reached('remove-old')) revision.remove(old, 'goes, and its cloud resource stays');
@@ -92,7 +100,7 @@ export function handOverResources(context: Context): HandOver[] {
     const outcome = unlessStopped(manifest, context, () => ({ next: successorOf(manifest, named, context) }));
     if (!outcome) stopped.push(manifest);
     else if (outcome.next) moving.set(manifest, outcome.next);
-    for (const name of linksOf(manifest.object)) append(referrers, name, manifest);
+    for (const name of referredTo(manifest.object)) append(referrers, name, manifest);
   }
   // A reference does not reach from a namespaced resource to a cluster-scoped one.
   for (const { object } of stopped) {
@@ -103,6 +111,10 @@ export function handOverResources(context: Context): HandOver[] {
       context.report.add(referrer, { rule: 'not-handed-over', message, fix: 'See what is reported for that.' });
     }
   }
-  for (const manifest of moving.keys()) noteMovedSecret(manifest, context);
+  for (const manifest of moving.keys()) {
+    noteMovedSecret(manifest, context);
+    noteLostRights(manifest, context);
+    cautionAboutUsages([manifest.object], context);
+  }
   return Array.from(moving, ([old, next]) => handOver(old, next));
 }

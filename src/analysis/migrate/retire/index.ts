@@ -1,6 +1,15 @@
 import { InputError } from '../../../base/errors';
+import type { Finding } from '../../../base/manifest/finding';
 import { type ObjectRef, refOf } from '../../../base/manifest/object';
-import { type Manifest, manifestOf, readManifests, requireReadable } from '../../../base/manifest/read';
+import {
+  type Manifest,
+  manifestOf,
+  readManifests,
+  type ReadResult,
+  requireReadable,
+} from '../../../base/manifest/read';
+import { checkManifests } from '../../check';
+import { unknownKind } from '../../check/rules/schema/kinds';
 import type { KubeconfigOptions } from '../../live/kubeconfig';
 import { deleteCommand } from './commands';
 import { placed, staticKeysIn } from './keys';
@@ -69,17 +78,31 @@ function retirementOf(manifests: readonly Manifest[], unread: readonly string[],
   };
 }
 
+const placeOf = (file?: string, line?: number): string => [file, line].filter(Boolean).join(':');
+
+/** An object of a kind that does not exist may have been meant as a config or a Secret. */
+function misspeltIn(read: ReadResult, paths: readonly string[]): Finding[] {
+  const ageOf = ageFinder([]);
+  // An old provider may well have kinds that the pinned one lacks.
+  const manifests = read.manifests.filter(({ object }) => !ageOf(object));
+  return checkManifests({ ...read, manifests }, {}, paths).findings.filter(({ rule }) => rule === unknownKind.id);
+}
+
 /**
  * What is left of an old install in these files, and how to remove it.
  *
  * @throws InputError if a path cannot be read, or there is no manifest.
  */
-export function retireFiles(paths: readonly string[]): Retirement {
+export function planRetirement(paths: readonly string[]): Retirement {
   const read = readManifests(paths);
   const unread = [
     ...read.findings
       .filter(({ severity }) => severity === 'error')
-      .map(({ file, line, message }) => `${[file, line].filter(Boolean).join(':')}: ${message}`),
+      .map(({ file, line, message }) => `${placeOf(file, line)}: ${message}`),
+    ...misspeltIn(read, paths).map(
+      ({ file, line, message, fix }) =>
+        `${placeOf(file, line)}: ${message} ${fix === unknownKind.fix ? 'Correct the kind or the group.' : fix}`,
+    ),
     ...read.skipped
       .filter(({ reason }) => reason === 'template')
       .map(({ file }) => `${file}: It is a template. Give migrate what "helm template" prints.`),
@@ -96,7 +119,7 @@ export function retireFiles(paths: readonly string[]): Retirement {
  *
  * @throws InputError if the cluster cannot be reached.
  */
-export async function retireCluster(options: KubeconfigOptions): Promise<Retirement> {
+export async function planClusterRetirement(options: KubeconfigOptions): Promise<Retirement> {
   const { objects, unread } = await readInstall(options);
   return retirementOf(
     objects.map((object) => manifestOf(object)),

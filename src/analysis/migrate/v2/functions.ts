@@ -12,10 +12,13 @@ import type { Revision } from '../files/revision';
 import { FUNCTION, nameOf, PACKAGE_SOURCE, packageOf, recordsAt } from '../kinds';
 import { ENVIRONMENT_CONFIGS, PATCH_AND_TRANSFORM } from './pipeline';
 
+/** The releases that run on both v1.20 and v2. Earlier ones ask for v1alpha1, and later ones refuse v1. */
+const ENVIRONMENT_CONFIGS_RANGE = { first: 'v0.3.0', last: 'v0.6.0', beyond: 'v0.7.0' };
+
 /** The releases whose behaviour the conversion is written for. */
 const VERSIONS: Readonly<Record<string, string>> = {
   [PATCH_AND_TRANSFORM]: RELEASES[PATCH_AND_TRANSFORM].version,
-  [ENVIRONMENT_CONFIGS]: 'v0.7.1',
+  [ENVIRONMENT_CONFIGS]: ENVIRONMENT_CONFIGS_RANGE.last,
 };
 
 /** Moves a package's tag up to `version`, unless it is there or beyond, or is pinned in another way. Says if it did. */
@@ -25,6 +28,15 @@ export function raiseVersion(revision: Revision, manifest: Manifest, version: st
   const draft = revision.edit(manifest, `goes from ${reference.tag} to ${version}`);
   mapAt(draft, 'spec').package = formatPackage({ ...reference, tag: version, digest: undefined });
   return true;
+}
+
+/** v2 no longer serves the EnvironmentConfigs that the first releases of their function ask for. */
+export function raiseEnvironmentFunctions(revision: Revision): void {
+  const { first, last } = ENVIRONMENT_CONFIGS_RANGE;
+  for (const manifest of revision.tree.all(FUNCTION)) {
+    const { name, tag = '' } = packageOf(manifest.object);
+    if (name === ENVIRONMENT_CONFIGS && valid(tag) && lt(tag, first)) raiseVersion(revision, manifest, last);
+  }
 }
 
 /** Sees that each cluster has the Functions that its converted Compositions call. */
@@ -97,9 +109,11 @@ export class Functions {
     );
     if (isListed || !this.isFirst(source, name)) return;
     const spec = mapAt(this.revision.edit(source, `depends on ${name}`), 'spec');
+    // Crossplane installs the newest release that the constraint admits.
+    const ceiling = name === ENVIRONMENT_CONFIGS ? `, <${ENVIRONMENT_CONFIGS_RANGE.beyond}` : '';
     spec.dependsOn = [
       ...listAt(spec, 'dependsOn'),
-      { function: `${COMMUNITY_REPOSITORY}/${name}`, version: `>=${version}` },
+      { function: `${COMMUNITY_REPOSITORY}/${name}`, version: `>=${version}${ceiling}` },
     ];
   }
 

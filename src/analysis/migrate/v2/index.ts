@@ -8,6 +8,7 @@ import { Report } from '../report';
 import type { CompositionCount, Proposal } from '../types';
 import { convertCompositions } from './compositions';
 import { reportDropped, reportPinned } from './dropped';
+import { raiseEnvironmentFunctions } from './functions';
 import { addFamilies, retireMonoliths } from './monolith';
 import { nameResources } from './names';
 import { qualifyPackages } from './packages';
@@ -23,7 +24,6 @@ function convertOthers(tree: Tree, report: Report): Revision {
   const revision = new Revision(tree);
   convertControllerConfigs(revision, report);
   qualifyPackages(revision, report);
-
   return revision;
 }
 
@@ -50,8 +50,9 @@ export function prepareForV2(
   const { revision: converting, count } = convertCompositions(withFamilies, schemas, report);
   if (count.converted > 0) reportPinned(input, report);
   const converted = converting.result();
-  const retiring = retireMonoliths(converted);
-  const retired = retiring.result();
+  const packages = retireMonoliths(converted);
+  raiseEnvironmentFunctions(packages);
+  const retired = packages.result();
   const others = convertOthers(retired, report);
   const result = others.result();
 
@@ -82,7 +83,7 @@ export function prepareForV2(
       on: 'v1',
       does: 'Replaces all that v2 has dropped.',
       waitFor: 'Each Provider and Function is Healthy, and each XR is Synced and Ready.',
-      edits: [...converting.edits, ...retiring.edits, ...others.edits],
+      edits: [...converting.edits, ...packages.edits, ...others.edits],
       tree: result,
       planned: [withoutControllerConfigs(retired), withoutControllerConfigs(result)],
     },

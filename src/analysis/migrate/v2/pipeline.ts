@@ -58,6 +58,7 @@ export class PipelineConversion {
       }),
       resources: spec.resources ?? [],
     };
+    this.noteNativeEnvironment(environment, [...patchesIn(input, 'patchSets'), ...patchesIn(input, 'resources')]);
     this.convertInput(input);
     const pipeline = [...this.environmentStep(environment), this.step(PATCH_AND_TRANSFORM, input)];
     replaceKey(spec, 'resources', { mode: 'Pipeline', pipeline });
@@ -69,6 +70,7 @@ export class PipelineConversion {
     const { spec } = this;
     for (const key of ['resources', 'patchSets']) this.dropIdle(spec, key, `With mode: Pipeline, v1 ignored ${key}.`);
     const environment = recordAt(take(spec, 'environment'));
+    this.noteNativeEnvironment(environment, []);
     const steps = this.environmentStep(environment);
     if (listAt(environment, 'patches').length > 0) {
       const input = { ...RESOURCES_INPUT, environment: { patches: environment.patches }, resources: [] };
@@ -89,6 +91,18 @@ export class PipelineConversion {
   private step(name: string, input: JsonRecord, step = name.replace('function-', '')): JsonRecord {
     this.functions.push(name);
     return { step, functionRef: { name: this.functionName(name) }, input };
+  }
+
+  private noteNativeEnvironment(environment: JsonRecord, patches: readonly JsonRecord[]): void {
+    const use = compact(environment) ? environment : patches.find((patch) => /Environment/.test(typeOfPatch(patch)));
+    if (!use) return;
+    this.problems.push({
+      rule: 'behaves-differently',
+      field: at(use),
+      message:
+        'v1.18 dropped the built-in environment, and what replaces it needs v1.18. Between that upgrade and the step ready-for-v2, each XR would be composed without its environment.',
+      fix: 'On v1.17, commit any earlier step and pause the XRs with crossplane.io/paused. Resume them after ready-for-v2.',
+    });
   }
 
   private environmentStep(environment: JsonRecord): JsonRecord[] {

@@ -2,10 +2,9 @@ import { isRecord, type JsonRecord, recordAt, stringAt } from '../../../base/man
 import type { Manifest } from '../../../base/manifest/read';
 import { compact, mapAt, replaceKey, take } from '../files/draft';
 import { type Draft, draftFrom, type Revision } from '../files/revision';
-import { CONTROLLER_CONFIG, FUNCTION, nameOf, PROVIDER } from '../kinds';
+import { CONTROLLER_CONFIG, FUNCTION, nameOf, PROVIDER, RUNTIME_CONFIG } from '../kinds';
 import type { Report } from '../report';
 
-const RUNTIME_CONFIG = 'DeploymentRuntimeConfig.pkg.crossplane.io';
 const OF_POD = 'nodeSelector nodeName imagePullSecrets affinity tolerations priorityClassName runtimeClassName volumes';
 const OF_CONTAINER = 'image imagePullPolicy args env envFrom ports resources securityContext volumeMounts';
 /** Annotations that tell a delivery tool about the object that bears them. */

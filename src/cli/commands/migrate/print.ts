@@ -1,55 +1,13 @@
 import { posix } from 'node:path';
-import type { CheckResult } from '../../../analysis/check';
 import { summaryOf as checkSummary } from '../../../analysis/check/reports';
 import { groupBy } from '../../../analysis/gitops/collections';
-import { type Migration, type Step, YAML_FOLDER } from '../../../analysis/migrate';
+import type { MigrateResult, MigrationStep } from '../../../analysis/migrate';
 import type { Plan } from '../../../analysis/plan';
 import { hasErrors, summarizeFindings } from '../../../base/manifest/finding';
 import { describeRef } from '../../../base/manifest/object';
 import { count, printable } from '../../../base/text';
-import type { MigratedApp } from '../../../project/migrated';
 import { colors, printFindings } from '../../print';
 import { asText } from '../plan/text';
-
-/** A migration as it was written. */
-interface Outcome extends Migration {
-  /** The folder of the YAML. */
-  readonly out: string;
-  readonly app?: { readonly main: string; readonly plan?: Plan };
-}
-
-export function outcomeOf(migration: Migration, out: string, app: MigratedApp | undefined): Outcome {
-  if (!app) return { ...migration, out };
-  return {
-    ...migration,
-    out: posix.join(out, YAML_FOLDER),
-    app: { main: posix.join(out, 'apps/main.ts'), plan: app.plan },
-    findings: [...migration.findings, ...app.findings],
-    complete: migration.complete && !hasErrors(app.findings),
-  };
-}
-
-/** With the paths that the files have now that they are written. */
-function checkOf({ check, steps, input, result, out }: Outcome): CheckResult {
-  const folder = posix.join(out, steps.at(-1)?.folder ?? posix.relative(input.shown('.'), result.shown('.')));
-  return {
-    ...check,
-    findings: check.findings.map((each) => ({ ...each, file: each.file && posix.join(folder, each.file) })),
-  };
-}
-
-export function asJson(migration: Outcome): object {
-  const { steps, compositions, upgradePath, findings, complete, out, app } = migration;
-  return {
-    complete,
-    steps: steps.map((step) => ({ ...step, tree: undefined, folder: posix.join(out, step.folder) })),
-    compositions,
-    upgradePath,
-    typescript: app,
-    findings,
-    check: checkOf(migration),
-  };
-}
 
 /** The fields are in the folders, and in --format json. */
 function briefly(plan: Plan): string {
@@ -58,7 +16,7 @@ function briefly(plan: Plan): string {
 
 const indented = (text: string): string => text.replace(/^(?=.)/gm, '  ');
 
-function printApp({ main, plan }: NonNullable<Outcome['app']>): void {
+function printApp({ main, plan }: NonNullable<MigrateResult['typescript']>): void {
   const changes = plan?.changes.filter(({ action }) => action !== 'create') ?? [];
   const added = `It adds ${count((plan?.changes.length ?? 0) - changes.length, 'object')}: Applications, guardrails and all else that a Platform derives.`;
   const proof = plan
@@ -69,27 +27,28 @@ function printApp({ main, plan }: NonNullable<Outcome['app']>): void {
   console.log(`${colors.bold(`Then ${main}`)}\n${indented([...proof, next].join('\n\n'))}\n`);
 }
 
-function printStep({ name, folder, on, does, waitFor, edits, plan }: Step, index: number, out: string): void {
+function printStep({ name, folder, on, does, waitFor, edits, plan }: MigrationStep, index: number): void {
   const byObject = groupBy(edits, ({ file, object }) => `${file}: ${describeRef(object)}`);
   const lines = Array.from(byObject, ([subject, own]) =>
     printable(`${subject} ${own.map(({ what }) => what).join(', and ')}`),
   );
   const body = [does, lines.join('\n'), briefly(plan), `Before you go on: ${waitFor}`].join('\n\n');
-  console.log(colors.bold(`Step ${index + 1}, ${name}: commit ${posix.join(out, folder, '/')} on Crossplane ${on}`));
+  console.log(colors.bold(`Step ${index + 1}, ${name}: commit ${posix.join(folder, '/')} on Crossplane ${on}`));
   console.log(`${indented(body)}\n`);
 }
 
-export function printMigration(migration: Outcome): void {
-  const { steps, compositions, upgradePath, findings, out, app } = migration;
+export function printMigration(migration: MigrateResult, out: string): void {
+  const { steps, compositions, upgradePath, findings, check, typescript } = migration;
   const onV1 = steps.filter(({ on }) => on === 'v1');
   if (steps.length === 0) console.log(`Nothing was changed: ${out} is a copy of the input.\n`);
-  onV1.forEach((step, index) => printStep(step, index, out));
+  if (onV1.length > 0)
+    console.log(`The steps on v1 are written for ${upgradePath[0]}. Read all that follows before you upgrade to it.\n`);
+  onV1.forEach((step, index) => printStep(step, index));
   console.log(colors.bold(`Upgrade Crossplane: ${upgradePath.join(' → ')}`));
   console.log('  One minor release at a time, each at its latest patch. The steps on v1 come before v2.0.\n');
-  steps.slice(onV1.length).forEach((step, index) => printStep(step, onV1.length + index, out));
-  if (app) printApp(app);
+  steps.slice(onV1.length).forEach((step, index) => printStep(step, onV1.length + index));
+  if (typescript) printApp(typescript);
 
-  const check = checkOf(migration);
   console.log(colors.bold('Check of the result\n'));
   printFindings(check.findings);
   console.log(`${checkSummary(check).join('\n')}\n`);

@@ -1,8 +1,8 @@
 import {
   type Leftover,
   type Placed,
-  retireCluster,
-  retireFiles,
+  planClusterRetirement,
+  planRetirement,
   type Retirement,
   type StaticKey,
 } from '../../../analysis/migrate/retire';
@@ -78,7 +78,7 @@ export async function retire(paths: readonly string[], options: Options): Promis
   if (other) throw new InputError(`--retire only lists, and converts nothing. Leave out either it or --${other}.`);
   if (paths.length > 0 === (context !== undefined))
     throw new InputError('--retire reads files or a cluster. Name either the paths or a --context.');
-  const retirement = context === undefined ? retireFiles(paths) : await retireCluster({ context });
+  const retirement = context === undefined ? planRetirement(paths) : await planClusterRetirement({ context });
   if (options.format === 'json') printJson(retirement);
   else printRetirement(retirement);
   return retirement.unread.length > 0 ? 1 : 0;
