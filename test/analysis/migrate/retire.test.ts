@@ -162,3 +162,10 @@ test('a misspelt kind is named, and one that only an old provider has is listed'
   );
   expect(leftovers.map(({ object }) => object.kind)).toEqual(['BucketOfOld', 'ControllerConfig']);
 });
+
+test('a key that a v2 config still signs in with is listed, and left out of the order', () => {
+  const successor = { ...keyedConfig('new', 'aws.m.upbound.io'), kind: 'ClusterProviderConfig' };
+  const { keys, order } = retired([keyedConfig(), successor, keySecret()]);
+  expect(keys).toMatchObject([{ id: 'AKIAEXAMPLE', neededBy: [{ name: 'new' }], revoke: [expect.any(String)] }]);
+  expect(order.flatMap(({ commands }) => commands)).toEqual(['kubectl delete providerconfig.aws.upbound.io/default']);
+});

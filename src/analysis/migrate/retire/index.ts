@@ -20,8 +20,7 @@ import { usersIn } from './uses';
 
 export type { Leftover, Placed, Retirement, StaticKey } from './types';
 
-const REVOKE =
-  'Revoke the keys, once nothing else signs in with them. Deleting a Secret revokes nothing. A config that stays needs workload identity first.';
+const REVOKE = 'Revoke the keys, once nothing else signs in with them. Deleting a Secret revokes nothing.';
 
 const refsOf = (manifests: readonly Manifest[]): ObjectRef[] => manifests.map(({ object }) => refOf(object));
 
@@ -55,7 +54,9 @@ function retirementOf(manifests: readonly Manifest[], unread: readonly string[],
     for (const { manifest, users } of old) if (staying(users).length > 0) going.delete(manifest);
   }
 
-  const keys = staticKeysIn(manifests);
+  const goingObjects = new Set(Array.from(going, ({ object }) => object));
+  const keys = staticKeysIn(manifests, (user) => !goingObjects.has(user));
+  const unneeded = keys.filter(({ neededBy }) => neededBy.length === 0);
   const removals = Object.entries(TIERS).map(([tier, does]) => {
     const own = old.filter(({ manifest, age }) => age.tier === tier && !age.isOwned && going.has(manifest));
     return {
@@ -71,7 +72,7 @@ function retirementOf(manifests: readonly Manifest[], unread: readonly string[],
       neededBy: refsOf(staying(users)),
     })),
     keys,
-    order: [...removals, ...keySteps(keys, context)]
+    order: [...removals, ...keySteps(unneeded, context)]
       .map(({ does, commands }) => ({ does, commands: [...new Set(commands)] }))
       .filter(({ commands }) => commands.length > 0),
     unread,

@@ -107,7 +107,7 @@ function mintedBy(object: KubeObject): KeyName[] {
 }
 
 /** Every key that is written in an object, and every one that a provider config reads from somewhere out of sight. */
-export function staticKeysIn(manifests: readonly Manifest[]): StaticKey[] {
+export function staticKeysIn(manifests: readonly Manifest[], stays: (user: KubeObject) => boolean): StaticKey[] {
   const readers = new Map<string, KubeObject[]>();
   for (const { object } of manifests) {
     for (const secret of new Set(secretsReadBy(object).map(identityOf))) append(readers, secret, object);
@@ -115,6 +115,7 @@ export function staticKeysIn(manifests: readonly Manifest[]): StaticKey[] {
   const keyOf = (name: KeyName, heldBy: Placed, users: readonly KubeObject[], inFiles = false): StaticKey => ({
     ...{ cloud: name.cloud, id: name.id, heldBy, inFiles },
     usedBy: users.map(refOf),
+    neededBy: users.filter(stays).map(refOf),
     revoke: revokeCommands(name),
   });
   const keys: StaticKey[] = [];

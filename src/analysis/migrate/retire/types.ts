@@ -26,6 +26,8 @@ export interface StaticKey {
   /** Whether the key itself is written in the files. */
   readonly inFiles: boolean;
   readonly usedBy: readonly ObjectRef[];
+  /** Its users that stay. While there is one, neither the key nor its Secret is in the order of removal. */
+  readonly neededBy: readonly ObjectRef[];
   /** Shell commands. A word in capitals is to be filled in. */
   readonly revoke: readonly string[];
 }

@@ -35,11 +35,12 @@ function linesOfLeftover(leftover: Leftover): string[] {
   ];
 }
 
-function linesOfKey({ cloud, id, heldBy, inFiles, usedBy, revoke }: StaticKey): string[] {
+function linesOfKey({ cloud, id, heldBy, inFiles, usedBy, neededBy, revoke }: StaticKey): string[] {
   return [
     `${KEY_NAMES[cloud]} ${id ?? '(id out of sight)'} in ${describe(heldBy)}`,
     ...(inFiles ? ['Whoever can read these files, or their history, has this key.'] : []),
     ...some('used by', usedBy),
+    ...some('do not revoke it until these have workload identity', neededBy),
     ...revoke.map((command) => `revoke: ${command}`),
   ];
 }
