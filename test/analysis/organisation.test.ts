@@ -8,11 +8,13 @@ import { Bucket } from 'crosswave/aws/s3';
 import { toYaml } from '../../src/base/manifest/write-yaml';
 import { asMarkdown } from '../../src/cli/commands/audit/markdown';
 import { asTable } from '../../src/cli/commands/audit/table';
-import { onAws, PAYMENTS } from '../authoring/organisation/support';
+import { itemsOf } from '../../src/cli/commands/plan/outline';
+import { onAws, onGcp, PAYMENTS, rolesApi } from '../authoring/organisation/support';
 import { tempFolder } from '../support/files';
 import { eks } from '../support/platform';
 
 const TEAM_REPO = 'https://github.com/acme/team.git';
+const READ = { actions: ['s3:GetObject'], resources: ['arn:aws:s3:::acme/*'] };
 const scratch = mkdtempSync(join(tmpdir(), 'crosswave-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
@@ -103,6 +105,43 @@ describe('plan', () => {
     expect([flagged(deletion, 'permits-deletion').length, deletion.blocked]).toEqual([1, true]);
   });
 
+  const MANY = Array.from({ length: 40 }, (_, index) => `t${index + 10}`);
+  test.each([
+    { given: 'the last of a long list leaves it', from: MANY, to: MANY.slice(0, -1), loser: 't49' },
+    { given: 'what was for all is kept for the first', from: undefined, to: ['t10'], loser: 't11' },
+  ])('a grant that is out of sight is destroyed when $given', ({ from, to, loser }) => {
+    const [base, head] = [from, to].map((tenants) => {
+      const cluster = eks();
+      const aws = [READ];
+      cluster.offer(rolesApi(cluster, { artifacts: { aws }, ledger: { aws, tenants } }));
+      onAws(cluster);
+      for (const name of from ?? MANY.slice(0, 2)) new Tenant(cluster, name);
+      const outdir = tempFolder();
+      cluster.platform.synth({ outdir });
+      return outdir;
+    });
+    expect(plan({ base, head }).changes.filter(({ action }) => action === 'destroy')).toMatchObject([
+      { composedBy: { namespace: loser, resource: 'access-ledger' }, hypothetical: true },
+    ]);
+  });
+
+  test('a tenant that moves is named, and shown once although a condition names it too', () => {
+    const [base, head] = [undefined, 'payments'].map((account) => {
+      const cluster = eks();
+      cluster.offer(rolesApi(cluster, { read: { aws: [READ], tenants: ['b'] } }));
+      onAws(cluster);
+      new Tenant(cluster, 'a');
+      new Tenant(cluster, 'b', { account });
+      const outdir = tempFolder();
+      cluster.platform.synth({ outdir });
+      return outdir;
+    });
+    const result = plan({ base, head });
+    const roles = result.changes.filter(({ object }) => object.kind === 'Role');
+    expect(roles).toMatchObject([{ action: 'replace', composedBy: { namespace: 'b' } }]);
+    expect(JSON.stringify(itemsOf(result))).toContain('of a hypothetical IamRole in b');
+  });
+
   describe.each([
     { what: 'labs', way: /^Namespace: The tenant labs .*`retiring: true`.*teardown --tenant labs/ },
     { what: 'api', way: /^CompositeResourceDefinition: The API Store .*retiring: true.*teardown --api Store/ },
@@ -167,6 +206,13 @@ describe('check', () => {
     expect(
       findingsIn({ 'claims/map.yaml': FILES['claims/map.yaml'] }, { remote: 'https://github.com/acme/platform.git' }),
     ).toEqual([]);
+  });
+
+  test('says nothing of an API in a cloud where no tenant has an account yet', () => {
+    const cluster = eks();
+    onGcp(cluster);
+    cluster.offer(rolesApi(cluster), { cloud: 'gcp' });
+    expect(cluster.platform.synth({ outdir: tempFolder() }).findings).toEqual([]);
   });
 
   test('still knows the platform whole, although a team’s repository is out of sight', () => {

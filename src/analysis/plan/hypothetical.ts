@@ -29,9 +29,11 @@ function effectOf({ subject, action }: Draft, anyId = false): string {
 /** The drafts whose effect is not yet shown, for any claim or else for those that `apart` names. */
 function* unshown(drafts: readonly Draft[], shown: Set<string>, apart = ''): Iterable<Draft> {
   for (const draft of drafts) {
-    const effect = apart + effectOf(draft, draft.subject.owner?.resource.includes(SAMPLE_WORD));
-    if (!shown.has(effect)) yield { ...draft, hypothetical: true };
-    shown.add(effect);
+    const effect = effectOf(draft, draft.subject.owner?.resource.includes(SAMPLE_WORD));
+    if (shown.has(apart + effect)) continue;
+    yield { ...draft, hypothetical: true };
+    const { namespace = '' } = objectOf(rootOf(draft.subject)).metadata ?? {};
+    shown.add(apart + effect).add((apart || namespace) + effect);
   }
 }
 

@@ -1,3 +1,4 @@
+import { namespacesServedBy } from '../../base/crossplane/organisation';
 import { type FieldPath, isRecord, type KubeObject, recordAt, stringAt } from '../../base/manifest/object';
 import { sampleClaims } from '../samples';
 import { xrdScope } from '../schema/definition';
@@ -10,6 +11,7 @@ import { conditionsIn, literalsIn } from './template-text';
 export const SAMPLE_WORD = 'sample';
 
 const MOST_FOR_A_CONDITION = 32;
+const MOST_NAMESPACES = 8;
 const MOST_VARIATIONS = 128;
 
 function scalarsIn(value: unknown, path: FieldPath = []): { path: FieldPath; value: unknown }[] {
@@ -38,6 +40,25 @@ function variationsOf(claim: KubeObject, condition: string): KubeObject[] {
   return claims;
 }
 
+/**
+ * A condition can list more tenants than could be tried. Those that tell are the ones that its nearest like among the
+ * `changed` conditions lacks, and one that it does not list.
+ */
+function inTellingNamespaces(claim: KubeObject, condition: string, changed: readonly string[], served?: readonly string[]): KubeObject[] {
+  if (!claim.metadata?.namespace || !/\bnamespace\b/.test(condition)) return [];
+  const named = literalsIn(condition).filter((each) => typeof each === 'string');
+  const [own = named] = changed
+    .filter((other) => other !== condition)
+    .map((other) => new Set(literalsIn(other)))
+    .map((others) => named.filter((each) => !others.has(each)))
+    .sort((a, b) => a.length - b.length);
+  const listed = [...new Set([...own, ...named])].filter((each) => served?.includes(each) ?? true);
+  const unlisted = served?.find((each) => !named.includes(each)) ?? [];
+  return variationsOf({ ...claim, metadata: undefined }, condition).flatMap((varied) =>
+    listed.slice(0, MOST_NAMESPACES).concat(unlisted).map((namespace) => ({ ...varied, metadata: { ...claim.metadata, namespace } })),
+  );
+}
+
 /** The sample that sets every field. */
 export const fullestOf = (samples: readonly KubeObject[]): KubeObject | undefined => samples[1] ?? samples[0];
 
@@ -57,7 +78,10 @@ export function samplesFor(composition: KubeObject, composer: Composer, next = c
   const fullest = fullestOf(samples);
   const [from, to] = [conditionsIn(composition), conditionsIn(next)];
   const changed = [...from, ...to].filter((each) => !from.includes(each) || !to.includes(each));
-  const varied = fullest ? [...new Set([...changed, ...from])].flatMap((each) => variationsOf(fullest, each)) : [];
+  const served = namespacesServedBy(composition);
+  const varied = fullest ? [
+    ...changed.flatMap((each) => inTellingNamespaces(fullest, each, changed, served)),
+    ...[...new Set([...changed, ...from])].flatMap((each) => variationsOf(fullest, each))] : [];
   const distinct = new Map([...samples, ...varied].map((claim) => [JSON.stringify(claim), claim]));
   const bound = { compositionRef: { name: composition.metadata?.name } };
   const machinery = xrdScope(xrd) === 'LegacyCluster' ? bound : { crossplane: bound };

@@ -56,9 +56,11 @@ function diffOf({ action, fields }: Change): string[] {
 
 function titleOf({ object, composedBy, hypothetical }: Change): string {
   const claim = composedBy ?? object;
+  // One is made up in a tenant's namespace where the Composition tells tenants apart.
+  const where = claim.namespace && claim.namespace !== 'default' ? ` in ${claim.namespace}` : '';
   const whose =
     hypothetical && claim.kind !== 'Composition'
-      ? `a hypothetical ${claim.kind}`
+      ? `a hypothetical ${claim.kind}${where}`
       : describeRef({ ...claim, apiVersion: '' });
   return composedBy ? `${object.kind} "${composedBy.resource}" of ${whose}` : whose;
 }

@@ -1,3 +1,4 @@
+import { namespacesServedBy } from '../../../../base/crossplane/organisation';
 import { listAt, stringAt } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
 import { flowOf, type Place } from '../../../flow';
@@ -78,6 +79,8 @@ function whyUnchecked(
   renderings: readonly Rendering[],
   cluster: ClusterView,
 ): Violation | undefined {
+  // No tenant has an account for it yet, so it composes nothing.
+  if (namespacesServedBy(composition.object)?.length === 0) return undefined;
   if (renderings.length === 0) {
     const reason = apiOf(composition.object, cluster)
       ? 'none could be made from its schema'
