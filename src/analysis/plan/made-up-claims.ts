@@ -44,7 +44,12 @@ function variationsOf(claim: KubeObject, condition: string): KubeObject[] {
  * A condition can list more tenants than could be tried. Those that tell are the ones that its nearest like among the
  * `changed` conditions lacks, and one that it does not list.
  */
-function inTellingNamespaces(claim: KubeObject, condition: string, changed: readonly string[], served?: readonly string[]): KubeObject[] {
+function inTellingNamespaces(
+  claim: KubeObject,
+  condition: string,
+  changed: readonly string[],
+  served?: readonly string[],
+): KubeObject[] {
   if (!claim.metadata?.namespace || !/\bnamespace\b/.test(condition)) return [];
   const named = literalsIn(condition).filter((each) => typeof each === 'string');
   const [own = named] = changed
@@ -55,7 +60,10 @@ function inTellingNamespaces(claim: KubeObject, condition: string, changed: read
   const listed = [...new Set([...own, ...named])].filter((each) => served?.includes(each) ?? true);
   const unlisted = served?.find((each) => !named.includes(each)) ?? [];
   return variationsOf({ ...claim, metadata: undefined }, condition).flatMap((varied) =>
-    listed.slice(0, MOST_NAMESPACES).concat(unlisted).map((namespace) => ({ ...varied, metadata: { ...claim.metadata, namespace } })),
+    listed
+      .slice(0, MOST_NAMESPACES)
+      .concat(unlisted)
+      .map((namespace) => ({ ...varied, metadata: { ...claim.metadata, namespace } })),
   );
 }
 
@@ -79,9 +87,12 @@ export function samplesFor(composition: KubeObject, composer: Composer, next = c
   const [from, to] = [conditionsIn(composition), conditionsIn(next)];
   const changed = [...from, ...to].filter((each) => !from.includes(each) || !to.includes(each));
   const served = namespacesServedBy(composition);
-  const varied = fullest ? [
-    ...changed.flatMap((each) => inTellingNamespaces(fullest, each, changed, served)),
-    ...[...new Set([...changed, ...from])].flatMap((each) => variationsOf(fullest, each))] : [];
+  const varied = fullest
+    ? [
+        ...changed.flatMap((each) => inTellingNamespaces(fullest, each, changed, served)),
+        ...[...new Set([...changed, ...from])].flatMap((each) => variationsOf(fullest, each)),
+      ]
+    : [];
   const distinct = new Map([...samples, ...varied].map((claim) => [JSON.stringify(claim), claim]));
   const bound = { compositionRef: { name: composition.metadata?.name } };
   const machinery = xrdScope(xrd) === 'LegacyCluster' ? bound : { crossplane: bound };

@@ -1,6 +1,8 @@
+import type { SchemaRegistry } from '../../analysis/schema/registry';
 import { closest } from '../../analysis/schema/suggest';
+import { validateValue } from '../../analysis/schema/validate';
 import { type Lifecycle, managedFacts, MANAGEMENT_POLICIES } from '../../base/crossplane/managed';
-import { isRecord, type JsonRecord } from '../../base/manifest/object';
+import { formatFieldPath, isRecord, type JsonRecord } from '../../base/manifest/object';
 import { isDnsSubdomain } from '../../base/names';
 import { compareText } from '../../base/text';
 import { addFinding, type Mistake } from '../../synth/construct-findings';
@@ -15,6 +17,7 @@ import type { Offerable } from '../platform/needs';
 import { EXACT_NAME, ManagedResource } from '../resource/managed-resource';
 import { checkKnownProps, checkOptionalProp, checkProp, oneOf } from '../resource/props';
 import { checkChart } from './claim';
+import { fixInCode } from './values';
 
 /** An existing cloud resource that takes the place of one that a claim would make. */
 export interface Adoption {
@@ -46,6 +49,8 @@ export interface AdoptionRequest extends Required<Adoption> {
   /** The composition resource name. */
   readonly resource: string;
   readonly site: SourceSite;
+  /** Its place among the cluster's requests. */
+  readonly order: number;
 }
 
 /** An adoption whose resource the composition has. */
@@ -76,7 +81,7 @@ export function requestAdoptions(api: Offerable, chart: ClusterChart, name: stri
     checkKnownProps(chart, given, ['externalName', 'lifecycle', 'forProvider']);
     const lifecycles = oneOf(['observe', 'retain', 'manage']);
     adoptions.push({
-      ...{ api, chart, namespace, claim, resource, site },
+      ...{ api, chart, namespace, claim, resource, site, order: adoptions.length },
       externalName: checkProp(chart, `${resource}.externalName`, given.externalName, EXACT_NAME),
       lifecycle: checkOptionalProp(chart, `${resource}.lifecycle`, given.lifecycle, lifecycles) ?? 'observe',
       forProvider: checkOptionalProp(chart, `${resource}.forProvider`, given.forProvider, OBJECT) ?? {},
@@ -115,45 +120,58 @@ export function pinOf({ namespace }: Adopted, pins: readonly Pin[]): Pin | undef
 
 const keyOf = ({ namespace, claim, resource }: AdoptionRequest): string => `${namespace}/${claim}/${resource}`;
 
-/** Two claims that control one resource undo each other's changes, and either can delete it. */
-function clashOf(request: Adopted, earlier: readonly Adopted[], pins: readonly Pin[]): Mistake | undefined {
-  const isGlobal = managedFacts(request.composed.object).naming?.uniqueIn === 'world';
-  const accountOf = (one: Adopted): Pin | undefined => (isGlobal ? undefined : pinOf(one, pins));
-  const controls = (one: Adopted): boolean =>
-    one.lifecycle !== 'observe' && one.composed === request.composed && one.externalName === request.externalName;
-  const rule = 'adoption/twice';
-  if (earlier.some((one) => keyOf(one) === keyOf(request))) {
-    const message = `The resource "${request.resource}" of the claim "${request.claim}" is already bound.`;
-    return { rule, message, fix: 'Keep one of the two calls of `adopt`.' };
-  }
-  const rival = controls(request) && earlier.find((one) => accountOf(one) === accountOf(request) && controls(one));
-  if (!rival) return undefined;
-  const message = `The claim "${rival.claim}" already controls "${request.externalName}".`;
-  return { rule, message, fix: 'Let one of the two only observe it.' };
+function repetition(request: Adopted, earlier: readonly Adopted[]): Mistake | undefined {
+  if (earlier.every((one) => keyOf(one) !== keyOf(request))) return undefined;
+  return {
+    rule: 'adoption/twice',
+    message: `The resource "${request.resource}" of the claim "${request.claim}" is already bound.`,
+    fix: 'Keep one of the two calls of `adopt`.',
+  };
+}
+
+/** The claim may be out of sight, and then nothing else would judge these before the cluster does. */
+function invalidSetting({ composed, resource, forProvider }: Adopted, schemas: SchemaRegistry): Mistake | undefined {
+  const schema = schemas.find(composed.object)?.schema?.properties?.spec?.properties?.forProvider;
+  const problems = schema ? validateValue(forProvider, { type: 'object', properties: schema.properties }) : [];
+  const problem = problems.find(({ kind }) => kind !== 'not-checked');
+  if (!problem) return undefined;
+  return {
+    rule: 'adoption/invalid-setting',
+    field: formatFieldPath([resource, 'forProvider', ...problem.path]),
+    message: problem.message,
+    fix: fixInCode(problem),
+  };
 }
 
 /** Finds each request's resource in the composition. `program` is absent for a written pipeline. */
 export function resolveAdoptions(
   requests: readonly AdoptionRequest[],
   program: Program | undefined,
-  pins: readonly Pin[],
+  schemas: SchemaRegistry,
 ): Adopted[] {
   const managed = program && [...program.desired.keys()].filter(({ object }) => object instanceof ManagedResource);
   const adopted: Adopted[] = [];
   for (const request of requests) {
     const composed = managed && composedAs(request.resource, managed);
     const one = program && composed && { ...request, composed, dependants: dependantsOf(composed, program) };
-    const mistake = one ? clashOf(one, adopted, pins) : unknownResource(request, managed);
+    const mistake = one
+      ? (repetition(one, adopted) ?? invalidSetting(one, schemas))
+      : unknownResource(request, managed);
     if (mistake) addFinding(request.chart, { field: request.resource, ...mistake }, request.site);
     else if (one) adopted.push(one);
   }
   return adopted.sort((a, b) => compareText(keyOf(a), keyOf(b)));
 }
 
-/** Where the cloud assigns the id and the name is a setting, the id ends with the name. */
+/** Where the cloud assigns the id and the name is a setting, the id ends with the name. Azure's also holds its group. */
 export function settingsOf({ composed, externalName, forProvider }: Adopted): JsonRecord {
-  const field = managedFacts(composed.object).naming?.field;
-  return { ...(field && { [field]: externalName.split('/').at(-1) }), ...forProvider };
+  const { field, parent } = managedFacts(composed.object).naming ?? {};
+  const group = parent === 'resourceGroupName' && /\/resourceGroups\/([^/]+)/i.exec(externalName)?.[1];
+  return {
+    ...(field && { [field]: externalName.split('/').at(-1) }),
+    ...(group && { [parent]: group }),
+    ...forProvider,
+  };
 }
 
 /** What a template looks up: by claim, then by resource. */

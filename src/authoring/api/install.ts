@@ -71,8 +71,13 @@ function adoptedKinds(api: Offerable, { cluster, pins, adopted }: Binding): Inst
     usedKindOf(object, cluster.platform.schemas, api);
   return adopted.map((one) => ({
     pin: pinOf(one, pins),
-    kind: { ...kindOf(one.composed), lifecycle: one.lifecycle, config: pinOf(one, pins)?.config },
-    externalName: one.externalName,
+    kind: {
+      ...kindOf(one.composed),
+      lifecycle: one.lifecycle,
+      config: pinOf(one, pins)?.config,
+      adopts: one.externalName,
+    },
+    request: one,
     forProvider: settingsOf(one),
     dependants: one.lifecycle === 'observe' ? [] : one.dependants.map(kindOf),
   }));
@@ -90,7 +95,13 @@ export function installApi(
   const inUse = goesByNamespace(pins) ? pins.filter(({ tenants }) => tenants.length > 0) : [pins[0]];
   const values = valuesByAccount(api.KIND.kind, definition.values, cluster, offer, inUse);
   const requests = implementation?.isSound ? cluster.requests.adoptions.filter((one) => one.api === api) : [];
-  const binding = { cluster, offer, pins, values, adopted: resolveAdoptions(requests, implementation?.program, pins) };
+  const binding = {
+    cluster,
+    offer,
+    pins,
+    values,
+    adopted: resolveAdoptions(requests, implementation?.program, cluster.schemas),
+  };
 
   const compositions = implementation?.compositionsFor(binding) ?? [];
   const composes = implementation?.composes ?? [];

@@ -1,5 +1,6 @@
 import { fieldsOf, valueOf } from '../../analysis/samples/fields';
 import { SchemaNode } from '../../analysis/schema/node';
+import type { Problem } from '../../analysis/schema/problem';
 import { applyDefaults, validateValue } from '../../analysis/schema/validate';
 import type { Schema } from '../../base/manifest/kind-schema';
 import { formatFieldPath, type JsonRecord, recordAt } from '../../base/manifest/object';
@@ -16,6 +17,11 @@ function asJson(values: object): JsonRecord {
 function standInFor(schema: Schema): JsonRecord {
   const [root] = fieldsOf(SchemaNode.of(schema), 'invalid');
   return recordAt(root && valueOf(root, new Map()));
+}
+
+/** The usual advice on a wrong type is for YAML. */
+export function fixInCode({ kind, fix }: Problem): Problem['fix'] {
+  return kind === 'type' ? 'Give a value of that type.' : fix;
 }
 
 /** An API's values in each account that it provisions into, with their defaults. Mistakes are reported at the offer. */
@@ -40,8 +46,7 @@ export function valuesByAccount(
         rule: 'offer/invalid-value',
         field: formatFieldPath([...(isOwn ? ['accountValues', name ?? ''] : ['values']), ...problem.path]),
         message: `The values for ${kind} do not fit its \`values\`. ${problem.message}`,
-        // The usual advice on a wrong type is for YAML.
-        fix: problem.kind === 'type' ? 'Give a value of that type.' : problem.fix,
+        fix: fixInCode(problem),
       });
     }
     return applyDefaults(problems.length > 0 ? standInFor(schema) : values, schema);

@@ -82,7 +82,8 @@ function useOf(source: UsedKind, declared: readonly Declared<unknown, unknown>[]
 
 /** As if the resource were a chart's own. What an API declares is for the names that it mints, so it does not count. */
 function adoptedUses(adoption: AdoptedKind, own: readonly Declared<unknown, unknown>[]): Use[] {
-  const { kind: source, externalName: name, forProvider, dependants } = adoption;
+  const { kind: source, request, forProvider, dependants } = adoption;
+  const name = request.externalName;
   const adopted = { kind: shortKind(source), name };
   const object = {
     apiVersion: source.apiVersion,
@@ -134,6 +135,18 @@ export function demandOf(cluster: Cluster, pin: Pin, derivation: Derivation): De
 
 export function externalNameOf({ object }: Use): string | undefined {
   return stringAt(object, 'metadata', 'annotations', EXTERNAL_NAME);
+}
+
+/** Whether the cloud resource exists already, so that a permission can be bound to it alone. */
+export function isExisting({ source, verbs }: Use): boolean {
+  return source.adopts !== undefined || verbs.length === 1;
+}
+
+/** The names of the resources of one kind that claims have adopted and control. */
+export function controlledByClaims(uses: readonly Use[], kind: string): string[] {
+  return uses.flatMap(
+    (use) => (use.kind === kind && use.adopted && use.verbs.includes('write') && use.source.adopts) || [],
+  );
 }
 
 /** A string in the `forProvider` of a chart's own resource. */

@@ -7,6 +7,7 @@ import { addFinding } from '../../synth/construct-findings';
 import { deriveAccounts } from '../accounts/derive';
 import { type Pin, pinsOf } from '../accounts/pins';
 import { claimSchemaFiles } from '../api/claim-schemas';
+import { checkControllers, checkRivals } from '../api/adoption-conflicts';
 import { type Delivered, type DeliveryPlan, NEVER_DELETE, type Unit } from '../delivery/delivery';
 import { DELIVERIES } from '../delivery/targets';
 import { deriveGuardrails } from '../guardrails';
@@ -100,6 +101,8 @@ export function deriveCluster(cluster: Cluster): Derivation {
     ...installations.flatMap(({ composes }) => composes).filter(({ isManaged }) => isManaged),
     ...requests.kinds.map((source) => usedKind(source, cluster, cluster.schemas)),
   ];
+  checkControllers(installations, probes);
+  checkRivals(installations, managedKinds);
   deriveProviders(cluster, managedKinds, pins);
   deriveMonitoring(cluster);
 

@@ -29,6 +29,8 @@ export interface UsedKind {
   readonly lifecycle?: Lifecycle;
   /** The provider config of an object in a chart, where it is known. */
   readonly config?: string;
+  /** The name of the existing resource that it adopts. */
+  readonly adopts?: string;
   /** Where a mistake about it is reported. */
   readonly usedBy: IConstruct;
 }
@@ -37,7 +39,7 @@ export interface UsedKind {
 export interface AdoptedKind {
   readonly pin: Pin | undefined;
   readonly kind: UsedKind;
-  readonly externalName: string;
+  readonly request: AdoptionRequest;
   readonly forProvider: JsonRecord;
   /** What is composed on it, once it is under control. */
   readonly dependants: readonly UsedKind[];
@@ -107,5 +109,5 @@ export function usedKind(source: KindSource, usedBy: IConstruct, schemas: Schema
 export function usedKindOf(object: ApiObject, schemas: SchemaRegistry, usedBy: IConstruct = object): UsedKind {
   const used = usedKind(object instanceof CustomResource ? object.type : object, usedBy, schemas);
   if (!(object instanceof ManagedResource)) return used;
-  return { ...used, isManaged: true, lifecycle: object.lifecycle, config: object.config };
+  return { ...used, isManaged: true, lifecycle: object.lifecycle, config: object.config, adopts: object.adopts };
 }

@@ -129,6 +129,8 @@ export class ManagedResource<AtProvider = unknown> extends CustomResource {
   public readonly lifecycle: Lifecycle;
   /** @internal The name of its provider config. */
   public readonly config: string;
+  /** @internal The name of the existing resource that it adopts. */
+  public readonly adopts?: string;
   private readonly placement: Placement;
 
   constructor(scope: Construct, currentId: string, kind: ManagedKind, props: AnyProps) {
@@ -154,6 +156,7 @@ export class ManagedResource<AtProvider = unknown> extends CustomResource {
       this.metadata.addAnnotation(EXTERNAL_NAME, placement.externalName as string);
     this.lifecycle = lifecycle;
     this.config = placement.config ?? PINNED_CONFIG;
+    this.adopts = adopt;
     this.placement = placement;
     checkKnownProps(this, props, [...PROPS, ...(kind.specFields ?? [])], MISPLACED_PROPS);
     if (adopt !== undefined) checkAdoption(this, props);

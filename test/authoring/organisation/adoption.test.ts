@@ -1,10 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { schema as s, Tenant } from 'crosswave';
 import { Bucket } from 'crosswave/aws/s3';
+import { UserAssignedIdentity } from 'crosswave/azure/managedidentity';
+import { ServiceAccount } from 'crosswave/gcp/cloudplatform';
+import { Bucket as GcsBucket, BucketIAMMember } from 'crosswave/gcp/storage';
 import { renderClaim } from 'crosswave/testing';
 import { iamRole, staticSite } from '../../support/catalog';
 import { aks, eks, errorsOf, gke, newApi, offerApi, one } from '../../support/platform';
-import { findingsOf } from '../clouds/fixtures';
+import { blocksOf, findingsOf, SUBSCRIPTION } from '../clouds/fixtures';
 import { isAllowed } from '../clouds/simulate';
 import { moduleOf, onAws, policyIn, rolesApi, sitesApi } from './support';
 
@@ -129,6 +132,90 @@ test('one of the platform’s own is observed until it is given a lifecycle', ()
   ]);
 });
 
+describe('taking control extends the controller to one name', () => {
+  const group = `/subscriptions/${SUBSCRIPTION}/resourceGroups/legacy`;
+  const id = `${group}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/old`;
+  const scopesOf = (cluster, action: string) =>
+    Object.entries(moduleOf(cluster))
+      .filter(([, body]) => body.permissions?.actions?.some((one) => one.endsWith(action)))
+      .map(([address]) => moduleOf(cluster)[address.replace('definition', 'assignment')].scope);
+
+  test('on AWS, although the platform once minted that name', async () => {
+    const cluster = site({ externalName: 'xp-east--old', lifecycle: 'manage' });
+    const forProvider = { region: 'eu-west-1' };
+    new Bucket(cluster.resources, 'own', { adopt: 'xp-east--own', lifecycle: 'manage', forProvider });
+    const policy = policyIn(moduleOf(cluster));
+    const mayDelete = (name) => isAllowed(policy, 's3:DeleteBucket', `arn:aws:s3:::xp-east--${name}`);
+    expect(await Promise.all(['old', 'own', 'other'].map(mayDelete))).toEqual([true, true, false]);
+  });
+
+  test('on GCP', () => {
+    const cluster = gke();
+    const { namePrefix } = cluster.factsIn(cluster.account) as any;
+    const forProvider = { location: 'EU' };
+    new GcsBucket(cluster.resources, 'bucket', { adopt: `${namePrefix}old`, lifecycle: 'manage', forProvider });
+    new ServiceAccount(cluster.resources, 'account', { adopt: 'old-worker', lifecycle: 'retain', forProvider: {} });
+    const main = moduleOf(cluster);
+    expect(blocksOf(main, 'google_project_iam_member').map(({ condition }) => condition?.expression)).toEqual(
+      Array(3).fill(`(resource.name == 'projects/_/buckets/${namePrefix}old')`),
+    );
+    expect(main['google_project_iam_custom_role.update_account'].permissions).toEqual(['iam.serviceAccounts.update']);
+    expect(main['google_service_account_iam_member.update_account_old-worker']).toBeDefined();
+  });
+
+  test('on GCP, where what may be granted on minted buckets may be granted on it', () => {
+    const cluster = gke();
+    const api = newApi(cluster);
+    const role = 'roles/storage.objectViewer';
+    api.compose('gcp', (scope) => {
+      const bucket = new GcsBucket(scope, 'bucket', { forProvider: { location: 'EU' } }).cloudName;
+      new BucketIAMMember(scope, 'reader', { forProvider: { bucket, role, member: 'group:all@acme.io' } });
+    });
+    api.needs({ gcp: ({ namePrefix }) => ({ grants: [{ role, bucket: `${namePrefix}*` }] }) });
+    cluster.offer(api);
+    const tenant = new Tenant(cluster, 'team-a');
+    api.adopt(tenant, 'a', { bucket: { externalName: 'acme-old', lifecycle: 'retain' } });
+    api.adopt(tenant, 'b', { bucket: { externalName: 'acme-seen' } });
+    const granting = blocksOf(moduleOf(cluster), 'google_project_iam_member')
+      .map(({ condition }) => condition?.expression)
+      .filter((expression) => expression?.includes(role));
+    expect(granting.join().match(/acme-(?:old|seen)/g)).toEqual(['acme-old']);
+  });
+
+  test('on Azure, which must still be able to tell that it is gone', () => {
+    const cluster = aks();
+    const forProvider = { name: 'old', location: 'westeurope', resourceGroupName: 'legacy' };
+    new UserAssignedIdentity(cluster.resources, 'old', { adopt: id, lifecycle: 'manage', forProvider });
+    expect(['/write', '/delete'].map((verb) => scopesOf(cluster, verb))).toEqual([[id], [id]]);
+    expect(scopesOf(cluster, '/read')).toContain(group);
+  });
+
+  test('on Azure, for a claim, in the resource group that it is in', () => {
+    const cluster = aks();
+    const roles = rolesApi(cluster);
+    cluster.offer(roles);
+    roles.adopt(new Tenant(cluster, 'team-a'), 'app', { identity: { externalName: id, lifecycle: 'retain' } });
+    const { resources }: any = renderClaim(cluster, iamRole({ access: [] }));
+    expect(resources.identity.spec.forProvider.resourceGroupName).toBe('legacy');
+    for (const action of ['Identities/write', 'Credentials/write'])
+      expect(scopesOf(cluster, action).filter((scope) => scope.startsWith(group))).toEqual([id]);
+  });
+});
+
+test('inline policies of one name are no rivals, since each is in its own role', () => {
+  const cluster = eks();
+  const roles = rolesApi(cluster, { read: { aws: [{ actions: ['s3:GetObject'], resources: [`${OLD}/*`] }] } });
+  cluster.offer(roles);
+  const tenant = new Tenant(cluster, 'team-a');
+  for (const name of ['a', 'b']) {
+    const [role, policy] = [`old-${name}`, 'read'].map(
+      (externalName) => ({ externalName, lifecycle: 'retain' }) as const,
+    );
+    roles.adopt(tenant, name, { role: role!, 'access-read': policy! });
+  }
+  expect(errorsOf(cluster)).toEqual([]);
+});
+
 describe('bad input', () => {
   const bucket = { externalName: 'acme-old' };
   const controlled = { bucket: { ...bucket, lifecycle: 'retain' } };
@@ -167,6 +254,35 @@ describe('bad input', () => {
         [new Tenant(tenant.cluster, 'team-b'), tenant].map((each) => sites.adopt(each, 'a', controlled)),
     ],
     [
+      'a claim and the platform in control',
+      'adoption/twice',
+      (sites, tenant) => {
+        const forProvider = { region: 'eu-west-1' };
+        new Bucket(tenant.cluster.resources, 'own', { adopt: 'acme-old', lifecycle: 'retain', forProvider });
+        sites.adopt(tenant, 'app', controlled);
+      },
+    ],
+    [
+      'claims of two APIs in control',
+      'adoption/twice',
+      (sites, tenant) => {
+        const other = newApi(tenant.cluster);
+        other.compose('aws', (scope) => void new Bucket(scope, 'bucket', { forProvider: { region: 'eu-west-1' } }));
+        tenant.cluster.offer(other);
+        for (const api of [sites, other]) api.adopt(tenant, 'app', controlled);
+      },
+    ],
+    [
+      'a misspelt setting',
+      'adoption/invalid-setting',
+      (sites, tenant) => sites.adopt(tenant, 'app', { bucket: { ...bucket, forProvider: { regoin: 'eu-west-1' } } }),
+    ],
+    [
+      'a setting of the wrong type',
+      'adoption/invalid-setting',
+      (sites, tenant) => sites.adopt(tenant, 'app', { bucket: { ...bucket, forProvider: { forceDestroy: 'no' } } }),
+    ],
+    [
       'an API that is not offered',
       'claim/not-offered',
       (_, tenant) => rolesApi(tenant).adopt(tenant, 'app', { role: bucket }),
@@ -182,6 +298,19 @@ describe('bad input', () => {
     cluster.offer(sites);
     act(sites, new Tenant(cluster, 'team-a'));
     expect(errorsOf(cluster)).toMatchObject([{ rule, path: 'east/tenants/team-a' }]);
+  });
+
+  test.each([
+    ['role', eks, 'Role'],
+    ['account', gke, 'ServiceAccount'],
+    ['identity', aks, 'UserAssignedIdentity'],
+  ] as const)('the controller’s own %s cannot be bound to a claim', (resource, make, kind) => {
+    const externalName = nameOf(one(make(), kind, 'platform-probe'));
+    const cluster = make();
+    const roles = rolesApi(cluster);
+    cluster.offer(roles);
+    roles.adopt(new Tenant(cluster, 'team-a'), 'app', { [resource]: { externalName } });
+    expect(errorsOf(cluster)).toMatchObject([{ rule: 'adoption/controller', field: resource }]);
   });
 
   test('`adopt` inside compose stops synth', () => {

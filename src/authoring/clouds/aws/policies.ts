@@ -2,6 +2,7 @@ import { isRecord, stringAt, valueAt } from '../../../base/manifest/object';
 import type { Attributes } from '../../terraform/hcl';
 import {
   actionsFor,
+  controlledByClaims,
   type Demand,
   externalNameOf,
   isExactName,
@@ -89,7 +90,12 @@ function inOwnAccount({ account }: AwsFacts): AwsStatement['conditions'] {
   return { StringEqualsIfExists: { 'aws:ResourceAccount': account } };
 }
 
-function statementsFor(use: Use, facts: AwsFacts, index: ReadonlyMap<string, string[]>): AwsStatement[] {
+function statementsFor(
+  use: Use,
+  facts: AwsFacts,
+  index: ReadonlyMap<string, string[]>,
+  adopted: ReadonlySet<string>,
+): AwsStatement[] {
   const known = AWS_KINDS[use.kind];
   if (!known) {
     warnUnlessDeclared(use);
@@ -103,11 +109,12 @@ function statementsFor(use: Use, facts: AwsFacts, index: ReadonlyMap<string, str
   const arns = (list: readonly string[]): string[] => list.map((name) => arnOf(facts, known.on, name));
   const service = known.on === 'bucket' ? 's3' : 'iam';
   // The prefix, so that the policy does not grow with each resource that we name.
-  const targets = names?.map((name) => (name.startsWith(facts.namePrefix) ? minted : name)) ?? [minted];
+  const isMinted = (name: string): boolean => name.startsWith(facts.namePrefix);
+  const targets = names?.map((name) => (isMinted(name) && !adopted.has(name) ? minted : name)) ?? [minted];
   const statements = targets.map((name) => ({
     actions: actionsFor(use, known).map((action) => `${service}:${action}`),
     resources: arns([name]),
-    conditions: known.on === 'bucket' && name === minted ? inOwnAccount(facts) : undefined,
+    conditions: known.on === 'bucket' && isMinted(name) ? inOwnAccount(facts) : undefined,
   }));
   const wipes = valueAt(use.object, 'spec', 'forProvider', 'forceDestroy') === true && use.verbs.includes('delete');
   if (!wipes || use.kind !== 'Bucket.s3' || !names) return statements;
@@ -163,27 +170,24 @@ export const policyOf = (statements: readonly Attributes[]): Attributes => ({
 
 export function controllerPolicy({ uses, controller }: AwsDemand, facts: AwsFacts, roleArn: string): Attributes {
   const index = nameIndex(uses);
-  const derived = uses.flatMap((use) => statementsFor(use, facts, index));
+  const adopted = new Set(uses.flatMap(({ source }) => source.adopts ?? []));
+  const derived = uses.flatMap((use) => statementsFor(use, facts, index, adopted));
   return policyOf([...allowing([...derived, ...controller]), ...guards(facts, roleArn)]);
 }
 
 /** What may be granted on the buckets that the cluster mints may be granted on one that took the place of such. */
-function onAdopted(grant: AwsStatement, uses: readonly Use[], facts: AwsFacts): AwsStatement {
+function onAdopted(grant: AwsStatement, buckets: readonly string[], facts: AwsFacts): AwsStatement {
   const minted = arnOf(facts, 'bucket', `${facts.namePrefix}*`);
   const suffixes = [
     ...(grant.resources.includes(minted) ? ['', '/*'] : []),
     ...(grant.resources.includes(`${minted}/*`) ? ['/*'] : []),
   ];
-  const more = uses.flatMap(({ kind, object, adopted, verbs }) =>
-    kind === 'Bucket.s3' && object && adopted && verbs.includes('write') && EXACT_NAME.test(adopted.name)
-      ? suffixes.map((suffix) => arnOf(facts, 'bucket', adopted.name + suffix))
-      : [],
-  );
+  const more = buckets.flatMap((name) => suffixes.map((suffix) => arnOf(facts, 'bucket', name + suffix)));
   return { ...grant, resources: [...grant.resources, ...more] };
 }
 
 /** With nothing to grant it holds only denials, and so allows nothing. */
 export function boundaryPolicy({ grants, uses }: AwsDemand, facts: AwsFacts, roleArn: string): Attributes {
-  const adopted = uses.filter((use) => use.adopted);
+  const adopted = controlledByClaims(uses, 'Bucket.s3').filter((name) => EXACT_NAME.test(name));
   return policyOf([...allowing(grants.map((grant) => onAdopted(grant, adopted, facts))), ...guards(facts, roleArn)]);
 }

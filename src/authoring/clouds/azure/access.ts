@@ -3,6 +3,7 @@ import {
   type Demand,
   externalNameOf,
   isExactName,
+  isExisting,
   settingOf,
   type Use,
   warnUnlessDeclared,
@@ -13,6 +14,7 @@ import { hasFields, isAbsentOr, isSome, isText, type NeedsShape } from '../read-
 import type { AzureFacts } from './cloud';
 
 const SCOPE = /^\/subscriptions\/[0-9a-f-]{36}(?:\/[^/*\s]+)*$/i;
+const IDENTITY_KIND = 'UserAssignedIdentity.managedidentity';
 export const IDENTITIES = 'Microsoft.ManagedIdentity/userAssignedIdentities';
 
 export const AZURE_NEEDS: NeedsShape<AzureActions, AzureGrant> = {
@@ -53,15 +55,21 @@ function managing(use: Use, type: string, scope: string): Access {
   };
 }
 
-/** A scope must exist, so only what is observed can be singled out from its resource group. */
+const groupOfId = (id = ''): string | undefined => /^\/subscriptions\/[^/]+\/resourceGroups\/[^/]+/i.exec(id)?.[0];
+
+/** A scope must exist, so only what is observed or adopted can be singled out from its resource group. */
 function identity(use: Use, facts: AzureFacts): Access[] {
-  const observed = use.verbs.length === 1 ? externalNameOf(use) : undefined;
-  return [managing(use, IDENTITIES, observed ?? groupId(facts, settingOf(use, 'resourceGroupName')))];
+  const id = isExisting(use) ? externalNameOf(use) : undefined;
+  const own = managing(use, IDENTITIES, id ?? groupId(facts, settingOf(use, 'resourceGroupName')));
+  // Its role assignments go with it, and the provider must still see that it is gone.
+  const group = use.verbs.includes('delete') && groupOfId(id);
+  return group ? [own, { scope: group, actions: [`${IDENTITIES}/read`] }] : [own];
 }
 
 function credential(use: Use, facts: AzureFacts): Access[] {
-  const group = /^\/subscriptions\/[^/]+\/resourceGroups\/[^/]+/i.exec(settingOf(use, 'parentId') ?? '')?.[0];
-  const scope = group ?? groupId(facts, settingOf(use, 'resourceGroupName'));
+  const parent = settingOf(use, 'parentId');
+  const ofAdopted = use.adopted?.kind === IDENTITY_KIND ? use.adopted.name : use.source.adopts && parent;
+  const scope = ofAdopted ?? groupOfId(parent) ?? groupId(facts, settingOf(use, 'resourceGroupName'));
   return [managing(use, `${IDENTITIES}/federatedIdentityCredentials`, scope)];
 }
 
@@ -78,7 +86,7 @@ function assignment(use: Use, facts: AzureFacts): Access[] {
 }
 
 const KINDS: Readonly<Record<string, (use: Use, facts: AzureFacts) => Access[]>> = {
-  'UserAssignedIdentity.managedidentity': identity,
+  [IDENTITY_KIND]: identity,
   'FederatedIdentityCredential.managedidentity': credential,
   'RoleAssignment.authorization': assignment,
 };

@@ -1,8 +1,10 @@
 import {
   actionsFor,
+  controlledByClaims,
   type Demand,
   externalNameOf,
   isExactName,
+  isExisting,
   settingOf,
   type Use,
   warnUnlessDeclared,
@@ -86,19 +88,27 @@ function wholeProject(project: string, target: keyof typeof TARGETS, verbs: read
 /** A condition cannot name a service account, so only one that exists can be singled out. */
 function serviceAccount(use: Use, project: string): Access[] {
   const account = externalNameOf(use);
-  if (use.verbs.length > 1 || account === undefined) {
+  if (!isExisting(use) || account === undefined) {
     return [
       wholeProject(project, 'accounts', actionsFor(use, { read: 'get', write: 'create update', delete: 'delete' })),
     ];
   }
-  const access = { purpose: 'read_account', project, permissions: ['iam.serviceAccounts.get'], account };
-  return isExactName(use, account, ACCOUNT_ID) ? [access] : [];
+  if (!isExactName(use, account, ACCOUNT_ID)) return [];
+  const bound = actionsFor(use, { read: 'get', write: 'update', delete: 'delete' }).map((verb) => ({
+    purpose: `${verb === 'get' ? 'read' : verb}_account`,
+    project,
+    permissions: [`iam.serviceAccounts.${verb}`],
+    account,
+  }));
+  // Its bindings go with it, and the provider must still see that it is gone.
+  return use.verbs.includes('delete') ? [...bound, wholeProject(project, 'accounts', ['get'])] : bound;
 }
 
 function bucket(use: Use, project: string, { mintedBuckets }: Home): Access[] {
   const given = externalNameOf(use) ?? use.object?.metadata?.name;
   if (given !== undefined && !isExactName(use, given, BUCKET)) return [];
-  const name = given === undefined || given.startsWith(mintedBuckets.slice(0, -1)) ? mintedBuckets : given;
+  const isNew = use.source.adopts === undefined;
+  const name = given === undefined || (isNew && given.startsWith(mintedBuckets.slice(0, -1))) ? mintedBuckets : given;
   const limited = actionsFor(use, { read: 'get', write: 'update', delete: 'delete' }).map((verb) => ({
     purpose: `${verb}_buckets`,
     project,
@@ -106,7 +116,7 @@ function bucket(use: Use, project: string, { mintedBuckets }: Home): Access[] {
     bucket: name,
   }));
   // Creation is checked against the project.
-  return use.verbs.includes('write') ? [...limited, wholeProject(project, 'buckets', ['create'])] : limited;
+  return isNew && use.verbs.includes('write') ? [...limited, wholeProject(project, 'buckets', ['create'])] : limited;
 }
 
 /** A chart's own member says what it grants. For a composed one, its API must. */
@@ -141,9 +151,14 @@ function accessFor(use: Use, home: Home): Access[] {
 }
 
 export function gcpAccess({ uses, controller, grants }: Demand<string, GcpGrant>, home: Home): Access[] {
+  const adopted = controlledByClaims(uses, 'Bucket.storage').filter((name) => BUCKET.test(name));
+  // What may be granted on the buckets that the cluster mints may be granted on one that took the place of such.
+  const onAdopted = grants
+    .filter((grant) => grant.bucket === home.mintedBuckets)
+    .flatMap((grant) => adopted.map((name) => ({ ...grant, bucket: name })));
   return [
     ...uses.flatMap((use) => accessFor(use, home)),
     ...controller.map((permission) => ({ purpose: 'controller', project: home.project, permissions: [permission] })),
-    ...grants.map((grant) => granting(grant, home)),
+    ...[...grants, ...onAdopted].map((grant) => granting(grant, home)),
   ];
 }

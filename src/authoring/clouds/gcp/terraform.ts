@@ -80,12 +80,19 @@ function projectBinding(role: string, project: string, expression: string): Bloc
 
 function accountBinding({ facts, accountId }: GcpController, role: string, project: string, account: string): Block {
   const isItself = project === facts.account && account === accountId;
-  return block(['resource', 'google_service_account_iam_member', isItself ? 'probe' : `${role}_${account}`], {
-    service_account_id: isItself
-      ? code(`${CONTROLLER}.name`)
-      : `projects/${project}/serviceAccounts/${account}@${project}.iam.gserviceaccount.com`,
-    ...holder(role),
-  });
+  return block(
+    [
+      'resource',
+      'google_service_account_iam_member',
+      isItself && role === 'read_account' ? 'probe' : `${role}_${account}`,
+    ],
+    {
+      service_account_id: isItself
+        ? code(`${CONTROLLER}.name`)
+        : `projects/${project}/serviceAccounts/${account}@${project}.iam.gserviceaccount.com`,
+      ...holder(role),
+    },
+  );
 }
 
 /** The custom role for one purpose in one project, and its bindings. */
