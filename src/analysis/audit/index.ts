@@ -1,4 +1,5 @@
 import { InputError } from '../../base/errors';
+import { isComponent } from '../../base/manifest/component-operator';
 import { groupKindOf, groupOf, identityOf, stringAt } from '../../base/manifest/object';
 import {
   type Manifest,
@@ -8,7 +9,7 @@ import {
   requireReadable,
 } from '../../base/manifest/read';
 import { isImportsFolder } from '../check';
-import { type Deployment, deploymentsOf } from '../gitops';
+import { type Deployment, deploymentsOf, titleOf } from '../gitops';
 import { SchemaRegistry } from '../schema/registry';
 import { auditInventory } from './cluster';
 import { Inventory, nameOf, type ProjectUse, RBAC } from './inventory';
@@ -16,6 +17,9 @@ import type { AuditResult } from './types';
 
 export { auditCluster } from './live';
 export type * from './types';
+
+const THROUGH_COMPONENTS =
+  'Who can write a Component or its source, or push to its repository. By default component-operator applies as a cluster admin.';
 
 export interface AuditOptions {
   /**
@@ -89,8 +93,9 @@ function inventoryOf(
     remoteProjects: remoteProjectsOf(deployment),
   });
   for (const guess of guessed) inventory.unknown.add(guess);
-  for (const { name, inSight } of deployment.units) {
-    if (!inSight) inventory.unknown.add(`Some of what the Application ${name} deploys is not in the input.`);
+  for (const unit of deployment.units) {
+    if (!unit.inSight) inventory.unknown.add(`Some of what the ${titleOf(unit)} deploys is not in the input.`);
+    if (isComponent(unit.manifest.object)) inventory.unknown.add(THROUGH_COMPONENTS);
   }
   if (!deployment.complete) inventory.unknown.add('Kinds that the input does not name. A wildcard covers them too.');
   return inventory;

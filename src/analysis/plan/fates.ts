@@ -80,7 +80,7 @@ export class Fates {
     const departure = adopted?.placement.unit
       ? `It moves to ${titleOf(adopted.placement.unit)}`
       : heirs.length > 0
-        ? 'It moves to a file that no Application syncs'
+        ? `It moves to a file that no ${unit.manifest.object.kind} syncs`
         : 'It leaves Git';
     // The Application and its objects follow Git apart, so it may sync under either version of its policy.
     const obstacles = isUnitDeleted ? ['is deleted without its objects'] : [];

@@ -17,7 +17,7 @@ import { withRenames } from './flags/renames';
 import { flagRetirements } from './flags/retirement';
 import { Hypotheses } from './hypothetical';
 import { borrowed, cascade, distinct, exportedIn, lentBy, residentsOf } from './residents';
-import { hasUnits, type Site, sitesOf } from './sites';
+import { hasUnits, isHubSite, type Site, sitesOf } from './sites';
 import { type Draft, objectOf, objectsOn, type Subject, withComposed } from './subject';
 import type { ClusterFlag, ManualStep } from './types';
 import type { Batch } from './versions/batches';
@@ -158,9 +158,9 @@ export class Planner {
       if (subject && !shown.has(subject)) shown.set(subject, change);
     }
     this.owners.add(cluster, subjects, clouds, shown);
-    if (cluster !== undefined && site.deployments.after.length === 0) {
+    if (cluster !== undefined && site.deployments.after.length === 0 && !isHubSite(site)) {
       const message =
-        'The cluster is disabled or removed: its Applications lose their folders. What is left over runs on and costs money. ' +
+        'The cluster is disabled or removed: its Applications or Components lose their folders. What is left over runs on and costs money. ' +
         'To retire it, remove its claims first.';
       this.flags.push({ code: 'cluster-disabled', cluster, message });
     }

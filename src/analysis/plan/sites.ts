@@ -53,6 +53,19 @@ const unitsOf = (site: Site): Deployment['units'] =>
 /** Whether Applications say which cluster this is. */
 export const hasUnits = (site: Site): boolean => unitsOf(site).length > 0 || site.name !== undefined;
 
+/** Synth's output names its clusters, and a name means the same cluster under every delivery. */
+const isSynthesized = (site: Site): boolean =>
+  unitsOf(site).some(
+    ({ manifest }) => manifest.object.metadata?.labels?.['app.kubernetes.io/managed-by'] === 'crosswave',
+  );
+
+/** A hub's share of synth's output: Applications and their projects, and nothing that runs. */
+export const isHubSite = (site: Site): boolean =>
+  isSynthesized(site) &&
+  SIDES.flatMap((side) => [...site.entries[side].values()].flat()).every(
+    ({ object }) => groupOf(object) === 'argoproj.io',
+  );
+
 /** Joins the sites of one side to those of the other. */
 class Joiner {
   private readonly joinedTo = new Map<Site, Site>();
@@ -96,6 +109,7 @@ class Joiner {
 /** Two trees of Applications are one cluster only if they have the same root. */
 function mayJoin(entry: Entry, before: Site, after: Site): boolean {
   if (!hasUnits(before) || !hasUnits(after)) return true;
+  if (isSynthesized(before) && isSynthesized(after) && isHubSite(before) !== isHubSite(after)) return false;
   return unitsOf(before).some(({ manifest, placement }) => manifest === entry.placement.manifest && !placement.unit);
 }
 
@@ -113,13 +127,15 @@ export function sitesOf(base: ReadResult, head: ReadResult): Site[] {
   const schemas = SchemaRegistry.standard().with([...head.manifests, ...base.manifests].map(({ object }) => object));
   const [before, after] = [sitesIn(base, 'before', schemas), sitesIn(head, 'after', schemas)];
   const joiner = new Joiner([...before, ...after]);
-  const nameOf = (site: Site): string | undefined =>
-    site.name && `${site.name}\n${unitsOf(site)[0]?.destination ?? ''}`;
-  const namedAfter = groupBy(after, nameOf);
-  for (const [name, [site, rival]] of groupBy(before, nameOf)) {
-    const [twin, otherTwin] = namedAfter.get(name) ?? [];
-    if (name !== undefined && site && twin && !rival && !otherTwin) joiner.join(site, twin);
-  }
+  const joinNamesakes = (nameOf: (site: Site) => string | undefined): void => {
+    const namedAfter = groupBy(after, nameOf);
+    for (const [name, [site, rival]] of groupBy(before, nameOf)) {
+      const [twin, otherTwin] = namedAfter.get(name) ?? [];
+      if (name !== undefined && site && twin && !rival && !otherTwin) joiner.join(site, twin);
+    }
+  };
+  joinNamesakes((site) => site.name && `${site.name}\n${unitsOf(site)[0]?.destination ?? ''}`);
+  joinNamesakes((site) => (isSynthesized(site) ? site.name : undefined));
   joinBy(joiner, ({ identity, placement }) => `${identity}\n${placement.manifest.file}`);
   joinBy(joiner, ({ identity }) => identity);
   // Files that share no object may still be one group, in which everything was renamed.

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { JsonPatch } from 'cdk8s';
-import { check, plan } from 'crosswave';
+import { audit, check, plan } from 'crosswave';
 import { objectsOf } from 'crosswave/testing';
 import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
@@ -24,10 +24,10 @@ describe('a cluster under component-operator', () => {
     ['compositions', ['provider-configs']],
     ['tenant.team-a', ['compositions']],
   ])('%s depends on %j, and orphans', (part, awaited) => {
-    const { dependencies = [], deletePolicy } = component(part);
+    const { dependencies = [], deletePolicy, adoptionPolicy } = component(part);
 
     expect(dependencies.map(({ name }) => name)).toEqual(awaited.map((other) => `acme.east.${other}`));
-    expect(deletePolicy).toBe('Orphan');
+    expect([deletePolicy, adoptionPolicy]).toEqual(['Orphan', 'Always']);
   });
 
   test('providers and XRDs have their types declared', () => {
@@ -101,6 +101,10 @@ test('a Blueprint holds every synced file as it is, patches included', () => {
 
   expect(inline).toEqual(Object.fromEntries(synced.map((file) => [file.slice('east/'.length), files[file]])));
   expect(inline['providers/function_function-auto-ready.yaml']).toContain('revisionHistoryLimit: 7');
+});
+
+test('audit says that it does not follow who can write a Component', () => {
+  expect(JSON.stringify(audit([synth(build().platform).outdir]))).toContain('Who can write a Component');
 });
 
 test('a team’s own repository is refused, since nothing could confine it', () => {

@@ -79,6 +79,21 @@ test('the plan follows a change down to the cluster', () => {
   );
 });
 
+test.each([
+  ['argocd', 'argocd-hub'],
+  ['argocd-hub', 'argocd'],
+  ['argocd-hub', 'component-operator'],
+  ['component-operator', 'argocd-hub'],
+] as const)('going from %s to %s leaves the old delivery behind, and nothing else', (...deliveries) => {
+  const [base, head] = deliveries.map((each) => synth(delivered(each, { tenant: { prune: true } }).platform).outdir);
+  const { changes, flags, blocked } = plan({ base, head });
+  const isDelivery = ({ object }) => /argoproj|cs\.sap|fluxcd/.test(object.apiVersion);
+
+  expect(changes.filter((change) => change.action !== 'update' && !isDelivery(change))).toEqual([]);
+  expect(changes).toContainEqual(expect.objectContaining({ action: 'leftover' }));
+  expect({ flags, blocked }).toEqual({ flags: [], blocked: false });
+});
+
 test.each(['argocdNamespace', 'repoPath'])('a cluster of a hub cannot have a %s of its own', (field) => {
   expect(findingsOf(hub({ east: { [field]: 'other' } }))).toContainEqual(
     expect.objectContaining({ rule: 'hub/setting-differs', path: 'east', field }),

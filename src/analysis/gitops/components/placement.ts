@@ -10,10 +10,14 @@ export function componentPlacer(unit: Unit): (manifest: Manifest) => Placement {
   const inherited = stringAt(unit.manifest.object, 'spec', 'deletePolicy') === 'Orphan' ? 'orphan' : 'delete';
   return (manifest) => {
     const annotation = (key: string): string | undefined => stringAt(manifest.object, 'metadata', 'annotations', key);
-    const own = annotation(DELETE_POLICY) || 'default';
+    // The operator takes `OrphanOnApply` for `orphan-on-apply`.
+    const own =
+      annotation(DELETE_POLICY)
+        ?.replace(/[-_. ]/g, '')
+        .toLowerCase() || 'default';
     const policy = own === 'default' ? inherited : own;
     const removal = (exception: string): Placement['prune'] =>
-      policy === 'orphan' || policy === exception ? 'never' : 'automatic';
+      policy === 'orphan' || policy === exception.replaceAll('-', '') ? 'never' : 'automatic';
     const wave = Number(annotation(APPLY_ORDER)) || 0;
     return {
       manifest,

@@ -20,7 +20,7 @@ function tenantIn(object: KubeObject): Retiree | undefined {
     what: `The tenant ${name}`,
     mark: '`retiring: true` in its props',
     option: `--tenant ${name}`,
-    harm: 'Its Application loses its folder and turns the root Degraded, while its cloud resources live on.',
+    harm: 'Its Application or Component loses its folder and fails, while its cloud resources live on.',
   };
 }
 

@@ -16,6 +16,8 @@ const NO_TEMPLATES = `${GENERATED_HEADER}templateSuffix: .tpl\n`;
 const DEFAULTS = {
   // Neither leaving the source nor deleting the Component deletes an object.
   deletePolicy: 'Orphan',
+  // An orphan keeps its owner's label, so an object that moves to another chart would stop that Component for good.
+  adoptionPolicy: 'Always',
   // By default a hand edit lasts an hour, and a waiting Component looks again after ten minutes.
   requeueInterval: '5m',
   reapplyInterval: '5m',

@@ -101,6 +101,7 @@ test.each<[string, Input, string[]]>([
     synced([annotated(bucket(), 'delete-policy', 'orphan')], { deletePolicy: 'Delete' }),
     [],
   ],
+  ['a policy in capitals', synced([annotated(bucket(), 'delete-policy', 'Orphan')], { deletePolicy: 'Delete' }), []],
   ['a cycle', [component('a', {}, 'b'), component('b', {}, 'a')], ['broken-dependency', 'broken-dependency']],
   ['a chain', [component('a', {}, 'b'), component('b')], []],
 ])('%s', (_, input, rules) => {
@@ -125,4 +126,12 @@ test.each([
   const findings = findingsOf(ORDER_RULES, input).filter(({ rule }) => !rule.includes('composition'));
 
   expect(findings.map(({ severity, rule }) => `${severity} ${rule}`)).toEqual(verdicts);
+});
+
+test('a claim in the Component of its XRD is told so in the operator’s terms', () => {
+  const findings = findingsOf(ORDER_RULES, synced([XRD, annotated(claim(), 'apply-order', '-1')]));
+  const ofKind = findings.filter(({ rule }) => !rule.includes('composition'));
+
+  expect(ofKind.map(({ rule }) => rule).sort()).toEqual(['order/dry-run-fails', 'order/xr-before-xrd']);
+  for (const { message, fix } of ofKind) expect(`${message} ${fix}`).not.toMatch(/Application|sync-wave|dry run/);
 });

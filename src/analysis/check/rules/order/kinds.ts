@@ -160,7 +160,7 @@ export const dryRunFails: ClusterRule = {
         fix: user.unit?.placement.awaits && 'Move it to a Component that depends on this one.',
         severity: user.unit ? 'error' : 'warning',
         message: user.unit
-          ? `It needs ${what}, which ${titleOf(user.unit)} also deploys, so on a new cluster the dry run fails.`
+          ? `It needs ${what}, which ${titleOf(user.unit)} also deploys, so on a new cluster ${user.unit.placement.awaits ? 'component-operator applies neither' : 'the dry run fails'}.`
           : `It needs ${what}. If one Application syncs both without the option, on a new cluster the dry run fails.`,
       };
     }

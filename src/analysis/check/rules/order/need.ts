@@ -1,4 +1,5 @@
 import { SYNC_WAVE } from '../../../../base/manifest/argocd';
+import { APPLY_ORDER, isComponent } from '../../../../base/manifest/component-operator';
 import { describeRef, type FieldPath, refOf, valueAt } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
 import { type Parting, partingOf, type Placement, titleOf, type Unit } from '../../../gitops';
@@ -92,9 +93,12 @@ export function* lateness(need: Need): Iterable<Violation> {
     ? 'On a new cluster that wave never starts, because the earlier one never ends.'
     : 'On a new cluster it fails until then.';
   const doubt = timing.isOneSync ? '' : ' That holds if one Application syncs both folders.';
+  const isOperator = !!user.unit && isComponent(user.unit.manifest.object);
+  const field = isOperator ? ['metadata', 'annotations', APPLY_ORDER] : WAVE_FIELD;
   yield {
     object: user.manifest,
-    field: timing.second === user ? WAVE_FIELD : undefined,
+    field: timing.second === user ? field : undefined,
+    ...(isOperator && { fix: 'Move it to a Component that depends on the one with what it needs.' }),
     severity: isStuck && timing.isOneSync ? 'error' : 'warning',
     message:
       `It comes with ${position(timing.second, user)}, but needs ${what}, ` +
