@@ -17,6 +17,13 @@ export function sourceNames({ sources }: GraphApplication): string[] {
   return sources.map(({ chart, path, repository }) => (chart ? `chart ${chart}` : (path ?? repository)));
 }
 
+/** Whether roots wait for each other, as Components that are applied side by side do. */
+export function areInWaves(roots: readonly GraphApplication[]): boolean {
+  return (
+    roots.every(({ gate, children }) => gate === 'waits' && !children.length) && new Set(roots.map(stageOf)).size > 1
+  );
+}
+
 function cardOf(application: GraphApplication, isRoot: boolean): Card {
   const { name, file, gate, destination, sources, objects, unknown } = application;
   const byWave = Array.from(
@@ -52,16 +59,20 @@ function gateAfter(wave: readonly GraphApplication[]): Pick<Arrow, 'label' | 'is
 export function clusterPicture({ name, applications }: GraphCluster): Picture {
   const boxes: Box[] = [];
   const arrows: Arrow[] = [];
-  const addWaves = (parent: GraphApplication, home: number): void => {
-    const isAlone = boxes[home]?.cards.length === 1;
-    let next = { from: home, label: isAlone ? 'syncs' : `${parent.name} syncs`, isDashed: false };
-    for (const [title, wave] of groupBy(parent.children, stageOf)) {
+  const addWaves = (siblings: readonly GraphApplication[], first?: Omit<Arrow, 'to'>): void => {
+    let next = first;
+    for (const [title, wave] of groupBy(siblings, stageOf)) {
       const to = boxes.push({ title, cards: wave.map((child) => cardOf(child, false)) }) - 1;
-      arrows.push({ ...next, to });
-      for (const child of wave) addWaves(child, to);
+      if (next) arrows.push({ ...next, to });
+      for (const child of wave) addChildren(child, to);
       next = { from: to, ...gateAfter(wave) };
     }
   };
-  for (const root of applications) addWaves(root, boxes.push({ cards: [cardOf(root, true)] }) - 1);
+  const addChildren = (parent: GraphApplication, home: number): void => {
+    const label = boxes[home]?.cards.length === 1 ? 'syncs' : `${parent.name} syncs`;
+    addWaves(parent.children, { from: home, label, isDashed: false });
+  };
+  if (areInWaves(applications)) addWaves(applications);
+  else for (const root of applications) addChildren(root, boxes.push({ cards: [cardOf(root, true)] }) - 1);
   return { title: name, subtitle: 'install order', direction: 'TB', boxes, arrows, notes: [] };
 }

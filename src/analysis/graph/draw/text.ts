@@ -1,7 +1,7 @@
 import { printable } from '../../../base/text';
 import type { Graph, GraphApi, GraphApplication } from '../types';
 import { describeReference, kindOf, subtitleOf, traitsOf } from './api-picture';
-import { sourceNames, stageOf } from './cluster-picture';
+import { areInWaves, sourceNames, stageOf } from './cluster-picture';
 
 interface Branch {
   readonly text: string;
@@ -16,15 +16,19 @@ const GATES: Readonly<Record<GraphApplication['gate'], string>> = {
 
 const unknowns = (reasons: readonly string[]): Branch[] => reasons.map((reason) => ({ text: `unknown: ${reason}` }));
 
+function waveBranches(siblings: readonly GraphApplication[]): Branch[] {
+  const last = siblings.map(stageOf).at(-1);
+  return siblings.map((each) =>
+    applicationBranch(each, stageOf(each) === last ? `[${last}] ` : `[${stageOf(each)}, ${GATES[each.gate]}] `),
+  );
+}
+
 /** `place` is empty for a root. */
 function applicationBranch(application: GraphApplication, place = ''): Branch {
   const { name, children, unknown } = application;
-  const last = children.map(stageOf).at(-1);
-  const placeOf = (child: GraphApplication): string =>
-    stageOf(child) === last ? `[${last}] ` : `[${stageOf(child)}, ${GATES[child.gate]}] `;
   return {
     text: `${place}${name}  ${sourceNames(application).join(', ')}`,
-    below: [...unknowns(unknown), ...children.map((child) => applicationBranch(child, placeOf(child)))],
+    below: [...unknowns(unknown), ...waveBranches(children)],
   };
 }
 
@@ -47,7 +51,7 @@ function linesOf({ text, below = [] }: Branch): string[] {
 export function toText({ clusters, apis }: Graph): string {
   const trees = clusters.map(({ name, applications }) => ({
     text: `Cluster ${name}`,
-    below: applications.map((root) => applicationBranch(root)),
+    below: areInWaves(applications) ? waveBranches(applications) : applications.map((root) => applicationBranch(root)),
   }));
   return [...trees, ...apis.map(apiBranch)].map((tree) => `${linesOf(tree).join('\n')}\n`).join('\n');
 }

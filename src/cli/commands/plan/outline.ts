@@ -108,7 +108,11 @@ function remainsOf(cluster: string, leftovers: readonly Change[]): Item {
 
 /** The worst first, and within an action whatever needs approval or has a flag. */
 export function itemsOf({ changes, flags: ofClusters }: Plan): Item[] {
-  const disabled = new Set(ofClusters.filter(({ code }) => code === 'cluster-disabled').map(({ cluster }) => cluster));
+  const disabled = new Set(
+    ofClusters
+      .filter(({ code }) => code === 'cluster-disabled')
+      .flatMap(({ cluster }) => [cluster, `${cluster} (hub)`]),
+  );
   const remains = groupBy(changes, ({ action, approval, cluster }) =>
     action === 'leftover' && !approval && disabled.has(cluster) ? cluster : undefined,
   );
