@@ -35,9 +35,17 @@ function role(index: number) {
   };
 }
 
+const PROVIDER = {
+  apiVersion: 'pkg.crossplane.io/v1',
+  kind: 'Provider',
+  metadata: { name: 'provider-aws-iam', creationTimestamp: '2026-01-01T00:00:00Z' },
+  spec: { package: 'xpkg.crossplane.io/crossplane-contrib/provider-aws-iam:v2.6.0' },
+  status: { conditions: ['Installed', 'Healthy'].map((type) => ({ type, status: 'True' })) },
+};
+
 /** In a thread of its own, because the measurement blocks the main one. */
 async function serve(count: number) {
-  const server = createServer(listing(Array.from({ length: count }, (_, index) => role(index))));
+  const server = createServer(listing([PROVIDER, ...Array.from({ length: count }, (_, index) => role(index))]));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   parentPort!.postMessage((server.address() as AddressInfo).port);
 }
