@@ -13,7 +13,7 @@ export default {
       name: `${layer}-imports-upward`,
       severity: 'error',
       from: { path: `^src/${layer}/` },
-      to: { path: `^src/(index\\.ts|(${LAYERS.slice(index + 1).join('|')})/)` },
+      to: { path: `^src/(\\w+\\.ts|(${LAYERS.slice(index + 1).join('|')})/)` },
     })),
     {
       name: 'analysis-loads-cdk8s',

@@ -43,7 +43,8 @@ const project = new typescript.TypeScriptProject({
   projenVersion: '~0.104.9',
   typescriptVersion: '~6.0.3',
   artifactsDirectory: 'artifacts',
-  entrypoint: 'lib/src/index.js',
+  entrypoint: 'lib/src/entry.js',
+  entrypointTypes: 'lib/src/index.d.ts',
   bin: { crosswave: 'lib/src/cli/main.js' },
   jest: false,
   eslint: false,
@@ -111,6 +112,7 @@ const project = new typescript.TypeScriptProject({
 
 project.package.addField('exports', {
   ...mapEntryPoints('.', (module) => ({ types: `./lib/${module}.d.ts`, default: `./lib/${module}.js` })),
+  '.': { types: './lib/src/index.d.ts', default: './lib/src/entry.js' },
   './package.json': './package.json',
 });
 project.package.addField('peerDependenciesMeta', { projen: { optional: true } }); // for crosswave/projen alone

@@ -8,10 +8,10 @@ const entryPoints = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
 
 // Tests, apps/ and imports/ name the package as a user does, and get its source.
 const alias = Object.entries(entryPoints)
-  .filter(([, target]) => target.default)
+  .filter(([, target]) => target.types)
   .map(([path, target]) => ({
     find: new RegExp(`^crosswave${path.slice(1)}$`),
-    replacement: join(root, target.default.replace(/^\.\/lib\/(.*)\.js$/, '$1.ts')),
+    replacement: join(root, target.types.replace(/^\.\/lib\/(.*)\.d\.ts$/, '$1.ts')),
   }));
 
 // It replaces node:fs, and so needs modules of its own.

@@ -1,14 +1,4 @@
-import {
-  closeSync,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { InputError, messageOf } from '../errors';
 import { FindingsError } from '../manifest/finding';
@@ -24,13 +14,21 @@ class Transaction {
 
   public create(file: string, text: string): void {
     this.makeDirectory(dirname(file));
-    const descriptor = openSync(file, 'wx');
-    this.undoSteps.push(() => rmSync(file));
     try {
-      writeFileSync(descriptor, text);
-    } finally {
-      closeSync(descriptor);
+      writeFileSync(file, text, { flag: 'wx' });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') rmSync(file, { force: true });
+      throw error;
     }
+    this.undoSteps.push(() => rmSync(file));
+  }
+
+  /** Makes `root` with its first file, which is whole once it is there. Until then it has the undo folder's name. */
+  public found(root: string, file: string, text: string): void {
+    const draft = join(root, UNDO_FOLDER);
+    this.create(draft, text);
+    renameSync(draft, file);
+    this.undoSteps.push(() => renameSync(file, draft));
   }
 
   /** Renaming, unlike writing the old text again, can be undone on a full disk. */
@@ -82,7 +80,8 @@ function write(transaction: Transaction, { folder, created, changed, removed, pr
   // The manifest claims old and new files alike until the end, so that the next run can put a killed one right.
   const claimed = formatManifest(header, [...previouslyOwned, ...files.keys()]);
   const manifest = join(root, folder.manifestName);
-  if (!existsSync(manifest) || readCheckedOut(manifest) !== claimed) transaction.swap(root, manifest, claimed);
+  if (!existsSync(root)) transaction.found(root, manifest, claimed);
+  else if (!existsSync(manifest) || readCheckedOut(manifest) !== claimed) transaction.swap(root, manifest, claimed);
   for (const path of [...changed, ...removed]) transaction.setAside(root, join(root, path));
   for (const path of [...changed, ...created]) transaction.create(join(root, path), files.get(path) ?? '');
   if (files.size > 0 && previouslyOwned.some((path) => !files.has(path))) {

@@ -2,14 +2,14 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { applyPlans } from '../../../src/base/files/apply-plans';
-import { isStale, planFolder } from '../../../src/base/files/owned-folder';
+import { isStale, planFolder, UNDO_FOLDER } from '../../../src/base/files/owned-folder';
 import { readFiles, tempFolder, writeFiles } from '../../support/files';
 
 /** Lets a test act before each operation that changes the disk. */
 const disk = vi.hoisted(() => ({ beforeChange: () => {} }));
 vi.mock('node:fs', async (original) => {
   const real: any = await original();
-  const watched = ['openSync', 'writeFileSync', 'renameSync', 'mkdirSync', 'copyFileSync'].map((name) => [
+  const watched = ['writeFileSync', 'renameSync', 'mkdirSync', 'copyFileSync'].map((name) => [
     name,
     (...args) => (disk.beforeChange(), real[name](...args)),
   ]);
@@ -23,7 +23,7 @@ const write = (path, files) => applyPlans([plan(path, files)]);
 const withoutManifest = (path) => Object.fromEntries(Object.entries(readFiles(path)).filter(([p]) => p !== '.m.json'));
 
 const BEFORE = { 'a/same': '1\n', 'a/changes': '2\n', 'gone/deep/file': '3\n' };
-const AFTER = { 'a/same': '1\n', 'a/changes': '22\n', 'new/deep/file': '4\n' };
+const AFTER = { 'a/same': '1\n', 'a/changes': '22\n', 'new/deep/file': '4\n', 'new/other': '5\n' };
 
 test('removes its stale files and their folders, and nobody else’s', () => {
   const folder = tempFolder({ 'a/notes': 'mine' });
@@ -131,5 +131,20 @@ test('a run that is killed at any step is put right by the next, whatever that w
       write(copy, files);
       expect(readFiles(copy)).toEqual(readFiles(clean));
     }
+  }
+});
+
+test('a first run that is killed at any step, even within a file, is put right by the next', () => {
+  const folder = join(tempFolder(), 'out');
+  const killed: Record<string, string>[] = [{ [UNDO_FOLDER]: '{"form' }];
+  disk.beforeChange = () => void (fs.existsSync(folder) && killed.push(readFiles(folder)));
+  write(folder, AFTER);
+  disk.beforeChange = () => {};
+
+  expect(killed.length).toBeGreaterThan(Object.keys(AFTER).length);
+  for (const state of killed) {
+    const copy = tempFolder(state);
+    write(copy, AFTER);
+    expect(readFiles(copy)).toEqual(readFiles(folder));
   }
 });
