@@ -17,10 +17,12 @@ import { moduleFiles } from '../terraform/module';
 import { bootstrapSteps } from './bootstrap-steps';
 import { ClusterChart } from './chart';
 import { deriveCluster } from './derive';
+import { inherit } from './inherit';
 import { isOfferable, type KindSource, type Offerable, type Requests } from './needs';
 import { type OfferOptions, readOffer } from './offer';
 import { Platform } from './platform';
-import { inherit, type ResolvedSettings, SETTING_NAMES, type Settings } from './settings';
+import { SETTING_NAMES } from './setting-forms';
+import type { ResolvedSettings, Settings } from './settings';
 import type { Tenant } from './tenant';
 import { apiObjectsIn, findingsOutsideCharts, jsonOf } from './tree';
 

@@ -14,16 +14,10 @@ import { progressOf, synthesize, type SynthOptions, type SynthResult } from '../
 import { hubOf } from '../delivery/argocd/hub';
 import { checkKnownProps, checkProp, dnsLabel } from '../resource/props';
 import type { Cluster } from './cluster';
+import { inherit } from './inherit';
 import { isOfferable } from './needs';
-import {
-  DEFAULT_SETTINGS,
-  GIT_URL,
-  inherit,
-  isRepoPath,
-  type ResolvedSettings,
-  SETTING_NAMES,
-  type Settings,
-} from './settings';
+import { GIT_URL, isRepoPath, SETTING_NAMES } from './setting-forms';
+import { DEFAULT_SETTINGS, type ResolvedSettings, type Settings } from './settings';
 import { findingsOutsideCharts } from './tree';
 
 export interface PlatformProps extends Settings {

@@ -1,10 +1,4 @@
-import type { IConstruct } from 'constructs';
-import { familyOf, isPinned, isReleaseTag } from '../../base/crossplane/packages';
-import { CROSSPLANE_CHART_REPO, releaseOf, RELEASES } from '../../base/crossplane/releases';
-import { isInnerPath } from '../../base/files/folder-manifest';
-import { isRecord, type JsonRecord } from '../../base/manifest/object';
-import { addFinding } from '../../synth/construct-findings';
-import { checkProp, dnsLabel, type Expectation, FLAG, listOf, matching, oneOf } from '../resource/props';
+import { CROSSPLANE_CHART_REPO, type RELEASES } from '../../base/crossplane/releases';
 
 /** Releases by name: `crossplane`, a provider family, one of its members, or a function. */
 export type Versions = {
@@ -185,93 +179,10 @@ type WithoutDefault =
   | 'pollInterval';
 export type ResolvedSettings = Required<Omit<Settings, WithoutDefault>> & Pick<Settings, WithoutDefault>;
 
-/** The password of a URL, or a token in its user name, would be committed with the output. */
-export const GIT_URL: Expectation<string> = {
-  ...matching(
-    /^(?:https?:\/\/[^\s@/]+\/\S+|ssh:\/\/(?:[\w.-]+@)?[^\s@/]+\/\S+|[\w.-]+@[\w.-]+:[^\s@]+)$/,
-    'an https or ssh URL of a Git repository, with no credentials in it',
-    'https://github.com/acme/platform.git',
-  ),
-  secret: true,
-};
-
-export const REVISION = matching(/^\S+$/, 'a branch, a tag or a commit', 'main');
-
-export const REPO_PATH: Expectation<string> = {
-  accepts: isRepoPath,
-  description: 'a path from the root of the repository, with forward slashes and none at either end',
-  example: 'platform/dist',
-};
-
-/** Everybody is in the ones that it refuses, so they would give the group's rights away. */
-export const GROUP = matching(
-  /^(?!system:(?:authenticated|unauthenticated|serviceaccounts)$)\S/,
-  'the name of a group that not everybody is in',
-  'team-a',
-);
-
-export function isRepoPath(value: unknown): boolean {
-  return typeof value === 'string' && (value === '.' || isInnerPath(value));
-}
-
-const SECRET_NAME = matching(/^[a-z0-9][-a-z0-9.]*$/, "a Secret's name", 'read-credentials');
-const MAP: Expectation<JsonRecord> = { accepts: isRecord, description: 'an object', example: {} };
-
-const EXPECTATIONS: { readonly [Name in keyof Settings]-?: Expectation<Settings[Name]> } = {
-  milestone: oneOf(['in-use', 'platform-ready']),
-  enabled: { ...FLAG, example: true },
-  repoUrl: GIT_URL,
-  revision: REVISION,
-  repoPath: REPO_PATH,
-  delivery: oneOf(['argocd', 'argocd-hub', 'component-operator']),
-  componentNamespace: dnsLabel('flux-system'),
-  repoSecret: SECRET_NAME,
-  blueprint: FLAG,
-  argocdNamespace: dnsLabel('argocd'),
-  otherApplicationsHealth: matching(/\S/, 'a Lua script', 'return { status = "Healthy" }'),
-  versions: { ...MAP, example: {} },
-  registry: matching(
-    /^(?:[a-z0-9-]+(?:\.[a-z0-9-]+)+)(?::\d+)?(?:\/[a-z0-9._-]+)*$/,
-    'a host with a dot in it and an optional path, with no scheme',
-    'mirror.acme.io/xpkg',
-  ),
-  packagePullSecrets: listOf(SECRET_NAME),
-  chartRepoUrl: {
-    ...matching(/^(?:https?:\/\/)?[^\s@]+$/, 'a Helm repository, with no credentials in it', CROSSPLANE_CHART_REPO),
-    secret: true,
-  },
-  helmValues: MAP,
-  guardrails: oneOf(['enforce', 'warn', 'off']),
-  platformUsers: listOf(matching(/^\S/, 'the name of a user', 'system:serviceaccount:velero:velero')),
-  platformGroups: listOf(GROUP),
-  monitoring: FLAG,
-  monitoringLabels: {
-    accepts: (value) => isRecord(value) && Object.values(value).every((label) => typeof label === 'string'),
-    description: 'a map of labels',
-    example: { release: 'kube-prometheus-stack' },
-  },
-  // Prometheus runs an annotation as a template, and each alert adds its own fragment.
-  runbookUrl: {
-    ...matching(
-      /^https?:\/\/[^\s@/#{}]+(?:\/[^\s#{}]*)?$/,
-      'an http or https URL with no credentials, fragment or braces',
-      'https://wiki.acme.io/crossplane-alerts',
-    ),
-    secret: true,
-  },
-  pollInterval: matching(
-    /^(?=.*[1-9])(?:\d{1,5}h)?(?:\d{1,5}m)?(?:\d{1,5}s)?$/,
-    'a duration above zero, in hours, minutes and seconds',
-    '1m30s',
-  ),
-};
-
-export const SETTING_NAMES = Object.keys(EXPECTATIONS) as (keyof Settings)[];
-
 export const DEFAULT_SETTINGS: ResolvedSettings = {
   milestone: 'platform-ready',
   enabled: true,
-  repoUrl: GIT_URL.example,
+  repoUrl: 'https://github.com/acme/platform.git',
   revision: 'HEAD',
   repoPath: 'dist',
   delivery: 'argocd',
@@ -287,71 +198,3 @@ export const DEFAULT_SETTINGS: ResolvedSettings = {
   platformGroups: [],
   monitoring: false,
 };
-
-function versionMistake(name: string, version: string): { rule: string; message: string; fix: string } | undefined {
-  const pinned = releaseOf(familyOf(name) ?? name)?.version;
-  if (!pinned) {
-    return {
-      rule: 'props/unknown',
-      message: `No release is named "${name}".`,
-      fix: `Use a family's member or one of: ${Object.keys(RELEASES).join(', ')}. Give other packages by their full reference.`,
-    };
-  }
-  const [tag = '', digest] = version.split('@');
-  if (!isReleaseTag(tag) || !isPinned({ tag, digest }) || (name === 'crossplane' && digest !== undefined)) {
-    return {
-      rule: 'package/not-pinned',
-      message: `"${version}" is not one exact release of ${name}, so two clusters could install different code.`,
-      fix: `Name a release such as "${pinned}"${name === 'crossplane' ? '' : ', with or without "@sha256:…" after it'}.`,
-    };
-  }
-  if (familyOf(name) && /^v?[01]\./.test(version)) {
-    return {
-      rule: 'package/provider-version',
-      message: `${name} ${tag} has no namespaced kinds, so neither the pinned config nor the probe could be applied.`,
-      fix: `Use a release from v2 on, such as "${pinned}".`,
-    };
-  }
-  if (name !== 'crossplane' || /^v?2\./.test(version)) return undefined;
-  return {
-    rule: 'package/crossplane-version',
-    message: `Crossplane ${version} is not v2, and cannot run what crosswave writes.`,
-    fix: `Use a v2 release such as "${pinned}". Upgrade a cluster to v1.20 first, then one minor release at a time.`,
-  };
-}
-
-function checkVersions(owner: IConstruct, field: string, versions: Versions): Versions {
-  const sound = Object.entries(versions).filter(([name, version]) => {
-    if (version === undefined) return false;
-    const mistake = versionMistake(name, String(version));
-    if (mistake) addFinding(owner, { ...mistake, field: `${field}.${name}` });
-    return !mistake;
-  });
-  // Packages are tagged with a "v", which the chart's version loses again.
-  return Object.fromEntries(sound.map(([name, version]) => [name, String(version).replace(/^v?/, 'v')]));
-}
-
-function mergeValues(base: unknown, override: unknown): unknown {
-  if (!isRecord(base) || !isRecord(override)) return override === undefined ? base : override;
-  const keys = Object.keys({ ...base, ...override });
-  return Object.fromEntries(keys.map((key) => [key, mergeValues(base[key], override[key])]));
-}
-
-/** `inherited` with what `props` overrides. Mistakes are recorded on `owner`, under `prefix`. */
-export function inherit(
-  owner: IConstruct,
-  inherited: ResolvedSettings,
-  props: Settings,
-  prefix = '',
-): ResolvedSettings {
-  const given = SETTING_NAMES.filter((name) => props[name] !== undefined);
-  const own = Object.fromEntries(
-    given.map((name) => [name, checkProp<unknown>(owner, prefix + name, props[name], EXPECTATIONS[name])]),
-  ) as Settings;
-  return {
-    ...inherited,
-    ...own,
-    versions: { ...inherited.versions, ...checkVersions(owner, `${prefix}versions`, own.versions ?? {}) },
-    helmValues: mergeValues(inherited.helmValues, own.helmValues) as JsonRecord,
-  };
-}

@@ -1,7 +1,7 @@
 import type { IConstruct } from 'constructs';
 import { isRecord, type JsonRecord } from '../../base/manifest/object';
 import { checkKnownProps, checkProp, type Expectation } from '../resource/props';
-import { GIT_URL, REPO_PATH, REVISION } from './settings';
+import { GIT_URL, REPO_PATH, REVISION } from './setting-forms';
 
 export interface GitSource {
   readonly repoUrl: string;

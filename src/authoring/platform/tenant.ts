@@ -6,7 +6,7 @@ import type { CloudAccount } from '../accounts/cloud-account';
 import { checkKnownProps, checkOptionalProp, checkProp, dnsLabel, FLAG, listOf } from '../resource/props';
 import { ClusterChart } from './chart';
 import { Cluster } from './cluster';
-import { GROUP } from './settings';
+import { GROUP } from './setting-forms';
 import { type GitSource, readSource } from './team-source';
 
 export interface TenantProps {
