@@ -6,7 +6,7 @@ type Api = typeof Index;
 
 function onDemand(name: keyof Api): (...args: unknown[]) => unknown {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- these functions are half of the library's code
-  return (...args) => Reflect.apply((require('./index') as Api)[name] as () => unknown, undefined, args);
+  return (...args) => ((require('./index') as Api)[name] as (...args: unknown[]) => unknown)(...args);
 }
 
 export * from './core';
