@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 
 const root = import.meta.dirname;
 const entryPoints = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).exports;
@@ -17,6 +18,16 @@ const alias = Object.entries(entryPoints)
 // It replaces node:fs, and so needs modules of its own.
 const MOCKING = ['test/base/files/owned-folder.test.ts'];
 
+// These mostly wait, for minutes. If one started last, the run would end with that one alone.
+const SLOW = /test\/live\/(?:hub|install|monitoring|operating\/.*|organisation.*|package|plan|terraform-moto)\.test/;
+
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    const sorted = await super.sort(files);
+    return sorted.toSorted((a, b) => SLOW.test(b.moduleId) - SLOW.test(a.moduleId));
+  }
+}
+
 const project = (test) => ({ extends: true, test });
 
 export default defineConfig({
@@ -27,8 +38,9 @@ export default defineConfig({
     setupFiles: ['test/support/setup.ts'],
     restoreMocks: true,
     testTimeout: 180_000,
-    // Many tests wait for a child process or a cluster, so even two cores are best shared by three.
-    maxWorkers: Math.min(availableParallelism() + 1, 6),
+    // Many tests wait for a child process or a cluster, so even two cores are best shared by four.
+    maxWorkers: Math.min(availableParallelism() + 2, 6),
+    sequence: { sequencer: SlowFirst },
     projects: [
       project({ name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/live/**', ...MOCKING] }),
       project({ name: 'unit-isolated', include: MOCKING, isolate: true }),

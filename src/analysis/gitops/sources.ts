@@ -130,5 +130,6 @@ export function resolveSource(given: DeclaredSource, checkout: Checkout | undefi
   const state = found.state === 'missing' && !isThisRevision ? 'unseen' : found.state;
   const isHidden = (file: string): boolean => file.endsWith('.jsonnet') || folders.hidesObjects(file);
   const inSight = state === 'read' && isThisRevision && folders.isReadWhole(folder) && !found.files.some(isHidden);
-  return { source: { ...declared, ...found, folder, state, runsTemplates: runsTemplates?.(folder) }, inSight };
+  // V8 gives an object that starts with a spread and then adds a field a hidden class of its own.
+  return { source: { folder, runsTemplates: runsTemplates?.(folder), ...declared, ...found, state }, inSight };
 }

@@ -42,7 +42,9 @@ function applicationOf(unit: Unit, shown: ReadonlySet<Unit>): GraphApplication {
     gate: unit.gated === undefined ? 'unknown' : unit.gated ? 'waits' : 'none',
     destination: unit.destination || undefined,
     sources: unit.sources.map(sourceOf),
-    objects: unit.members.toSorted(inOrder).map((member) => ({ ...refOf(member.manifest.object), wave: member.wave })),
+    objects: unit.members
+      .toSorted(inOrder)
+      .map(({ manifest, wave }) => Object.assign(refOf(manifest.object), { wave })),
     unknown: unknownIn(unit),
     children: applicationsOf(unit.children, shown),
   };

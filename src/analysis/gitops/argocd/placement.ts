@@ -1,6 +1,7 @@
 import { SYNC_OPTIONS, SYNC_WAVE } from '../../../base/manifest/argocd';
 import { type KubeObject, stringAt } from '../../../base/manifest/object';
 import type { Manifest } from '../../../base/manifest/read';
+import { oncePerText } from '../../../base/memo';
 import type { Placement, Unit } from '../model';
 import { cascadingFinalizerOf, parseOptions, prunesAutomatically, syncOptionsOf } from './application';
 
@@ -39,10 +40,11 @@ export function placer(unit?: Unit): (manifest: Manifest) => Placement {
   const inherited = application ? syncOptionsOf(application) : NO_OPTIONS;
   const prunes = application && prunesAutomatically(application);
   const cascades = application && cascadingFinalizerOf(application) >= 0;
+  const withOwn = oncePerText((own) => new Map([...inherited, ...parseOptions(own.split(','))]));
   return (manifest) => {
     const { object } = manifest;
     const own = annotation(object, SYNC_OPTIONS);
-    const options = own ? new Map([...inherited, ...parseOptions(own.split(','))]) : inherited;
+    const options = own ? withOwn(own) : inherited;
     const wave = waveOf(object);
     return {
       manifest,
@@ -50,7 +52,7 @@ export function placer(unit?: Unit): (manifest: Manifest) => Placement {
       namespace: stringAt(object, 'metadata', 'namespace') || unit?.namespace,
       phase: phaseOf(object),
       wave,
-      waves: [...(unit?.placement.waves ?? []), wave],
+      waves: (unit?.placement.waves ?? []).concat(wave),
       options,
       prune: removal(options.get('Prune'), prunes),
       cascade: removal(options.get('Delete'), cascades),

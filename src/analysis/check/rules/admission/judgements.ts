@@ -1,7 +1,7 @@
 import { CROSSPLANE_NAMESPACE } from '../../../../base/crossplane/releases';
 import { identityOf, type KubeObject } from '../../../../base/manifest/object';
 import type { Manifest } from '../../../../base/manifest/read';
-import { Memo } from '../../../../base/memo';
+import { Memo, oncePerText } from '../../../../base/memo';
 import { Admission, BINDING, POLICY } from '../../../admission/admission';
 import { Precedents } from '../../../admission/reads';
 import type { AdmissionRequest, AdmissionResult } from '../../../admission/types';
@@ -17,6 +17,10 @@ export interface Judgement {
 
 const EVERYTHING = [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }];
 const CROSSPLANE = serviceAccountUser(CROSSPLANE_NAMESPACE, 'crossplane');
+const controllerIn = oncePerText((namespace) => ({
+  ...serviceAccountUser(namespace, 'argocd-application-controller'),
+  rules: EVERYTHING,
+}));
 
 /** A cluster's own object takes the place of its namesakes outside. */
 function objectsOf(cluster: ClusterView | undefined, kind: string): KubeObject[] {
@@ -33,9 +37,10 @@ function requestFor(manifest: Manifest, cluster: ClusterView): AdmissionRequest 
   const placement = cluster.deployment.placementOf(manifest);
   const namespace = placement?.namespace ?? object.metadata?.namespace;
   const argocd = placement?.unit?.manifest.object.metadata?.namespace ?? 'argocd';
+  const isPlaced = namespace === object.metadata?.namespace;
   return {
-    object: { ...object, metadata: { ...object.metadata, namespace } },
-    user: { ...serviceAccountUser(argocd, 'argocd-application-controller'), rules: EVERYTHING },
+    object: isPlaced && object.metadata ? object : { ...object, metadata: { ...object.metadata, namespace } },
+    user: controllerIn(argocd),
   };
 }
 

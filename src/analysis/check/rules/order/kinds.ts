@@ -16,7 +16,7 @@ type KindNeed = Need & Prerequisite;
 function writtenNeeds(cluster: ClusterView): KindNeed[] {
   return cluster.deployment.placements.flatMap((user) =>
     prerequisitesOf(user.manifest.object, cluster)
-      .map((prerequisite) => ({ ...prerequisite, user, blocks: true }))
+      .map((prerequisite) => ({ user, blocks: true, ...prerequisite }))
       .filter((need) => need.sort !== 'crd' || !isMovedAhead(need)),
   );
 }
@@ -30,7 +30,7 @@ function composedNeeds(cluster: ClusterView): KindNeed[] {
     const blocks = cluster.deployment.hasHealthCheck(user.manifest.object) === true;
     const prerequisites = composed.flatMap(({ object }) => prerequisitesOf(object, cluster));
     for (const prerequisite of new Map(prerequisites.map((one) => [one.what, one])).values()) {
-      needs.push({ ...prerequisite, what: `${prerequisite.what} for what it composes`, user, blocks });
+      needs.push({ user, blocks, ...prerequisite, what: `${prerequisite.what} for what it composes` });
     }
   }
   return needs;
