@@ -1,12 +1,12 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { measureCommand, median, reportRatio } from './measure';
+import { measureCommand, medianPair, reportRatio } from './measure';
 
 const ROOT = resolve(__dirname, '../..');
 const PILOT = join(ROOT, 'dist/pilot-eks');
 const OBJECTS = 10_000;
-const RUNS = 3;
+const RUNS = 5;
 
 const PARSE = `
   const { readdirSync, readFileSync } = require('node:fs');
@@ -84,27 +84,23 @@ const INPUTS = {
   'distinct managed resources': resources,
 };
 
-function seconds(runs: number, ...args: string[]) {
-  return median(runs, () => measureCommand([process.execPath, ...args], { cwd: ROOT }).seconds);
-}
+const seconds = (...args: string[]) => measureCommand([process.execPath, ...args], { cwd: ROOT }).seconds;
+const check = (folder: string) => seconds(join(ROOT, 'lib/src/cli/main.js'), 'check', folder);
 
 try {
   for (const [what, make] of Object.entries(INPUTS)) {
     const [small, large] = [OBJECTS, OBJECTS * 10].map((objects) => {
       const folder = join(scratch, `${make.name}-${objects}`);
       make(folder, objects);
-      return {
-        folder,
-        seconds: seconds(objects === OBJECTS ? RUNS : 1, join(ROOT, 'lib/src/cli/main.js'), 'check', folder),
-      };
+      return folder;
     });
-    reportRatio(
-      `${OBJECTS} objects (${what}), against yaml`,
-      small.seconds,
-      seconds(RUNS, '-e', PARSE, small.folder),
-      2,
+    const [ours, parsing] = medianPair(
+      RUNS,
+      () => check(small),
+      () => seconds('-e', PARSE, small),
     );
-    reportRatio(`ten times as many (${what})`, large.seconds, small.seconds, 11);
+    reportRatio(`${OBJECTS} objects (${what}), against yaml`, ours, parsing, 2);
+    reportRatio(`ten times as many (${what})`, check(large), ours, 11);
   }
 } finally {
   rmSync(scratch, { recursive: true });

@@ -35,6 +35,15 @@ export function medianPair(runs: number, ours: (run: number) => number, theirs: 
   return [middleOf(pairs.map(([first]) => first)), middleOf(pairs.map(([, second]) => second))] as const;
 }
 
+/** As `medianPair`, for any number of commands, and with the highest memory of each. */
+export function medianCosts(runs: number, commands: ((run: number) => { seconds: number; megabytes: number })[]) {
+  const rounds = Array.from({ length: runs }, (_, run) => commands.map((command) => command(run)));
+  return commands.map((_, index) => ({
+    seconds: middleOf(rounds.map((round) => round[index].seconds)),
+    megabytes: Math.max(...rounds.map((round) => round[index].megabytes)),
+  }));
+}
+
 export function reportRatio(what: string, ours: number, theirs: number, target: number) {
   const ratio = ours / theirs;
   const verdict = `target ${target.toFixed(2)}: ${ratio <= target ? 'met' : 'MISSED'}`;

@@ -3,11 +3,12 @@ import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { clusterName, createPilots } from './fleet';
-import { measureCommand, median, reportRatio } from './measure';
+import { measureCommand, medianCosts, reportRatio } from './measure';
 import { stockCdk8s } from './peers';
 
 const CLUSTERS = 1_000;
 const RUNS = 3;
+const FOLDER = ['--base', 'base'];
 const CHANGED = clusterName(0);
 
 const cwd = mkdtempSync(join(tmpdir(), 'crosswave-bench-'));
@@ -27,17 +28,21 @@ try {
   createPilots(1, ['smoke', 'second']).synth({ outdir, clusters: [CHANGED] });
 
   const stock = stockCdk8s(outdir, join(cwd, 'objects.json'));
-  const peer = stock.measure('app-per-cluster', join(cwd, 'stock'));
   console.log(`${CLUSTERS} clusters, ${stock.objects} objects. One cluster gains a claim.`);
-  for (const [against, ...args] of [['the default branch'], ['a folder', '--base', 'base']]) {
+  for (const args of [[], FOLDER]) {
     const [program, ...rest] = plan(...args, '--format', 'json');
     const { changes } = JSON.parse(spawnSync(program!, rest, { cwd, encoding: 'utf8' }).stdout);
     if (changes.length === 0 || changes.some((change: any) => change.cluster !== CHANGED))
       throw new Error('The plan is wrong.');
-    const ours = median(RUNS, () => measureCommand(plan(...args), { cwd }).seconds);
-    reportRatio(`Plan against ${against} / stock cdk8s writing the fleet`, ours, peer.seconds, 0.1);
   }
-  console.log(`Peak memory: ${measureCommand(plan(), { cwd }).megabytes.toFixed(0)} MB`);
+  const [ofRef, ofFolder, peer] = medianCosts(RUNS, [
+    () => measureCommand(plan(), { cwd }),
+    () => measureCommand(plan(...FOLDER), { cwd }),
+    (run) => stock.measure('app-per-cluster', join(cwd, `stock-${run}`)),
+  ]);
+  reportRatio('Plan against the default branch / stock cdk8s writing the fleet', ofRef.seconds, peer.seconds, 0.1);
+  reportRatio('Plan against a folder / stock cdk8s writing the fleet', ofFolder.seconds, peer.seconds, 0.1);
+  console.log(`Peak memory: ${ofRef.megabytes.toFixed(0)} MB`);
 } finally {
   rmSync(cwd, { recursive: true, force: true });
 }
