@@ -92,6 +92,29 @@ test('the example for kind is accepted, installs, shows in status and is torn do
     resources: [{ object: { kind: 'Robot' }, ready: true }],
   });
 
+  const root = { ...COMPONENT, namespace: 'flux-system', name: 'demo.kind-flux' };
+  await rig.kubectl(
+    'patch',
+    'component',
+    root.name,
+    '-n',
+    root.namespace,
+    '--type=merge',
+    '-p={"spec":{"suspend":true}}',
+  );
+  expect((await status(options)).findings).toContainEqual(
+    expect.objectContaining({ rule: 'status/not-healing', object: root }),
+  );
+  await rig.kubectl(
+    'patch',
+    'component',
+    root.name,
+    '-n',
+    root.namespace,
+    '--type=merge',
+    '-p={"spec":{"suspend":null}}',
+  );
+
   // Those of the other two targets too.
   for (const object of objects) await rig.api.apply(object as Live, { dryRun: true });
   expect(objects.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['Application', 'Blueprint', 'HelmChart']));
@@ -105,6 +128,7 @@ test('the example for kind is accepted, installs, shows in status and is torn do
     kind,
   }));
   for (const kind of [COMPONENT, KINDS.provider, ...sources]) expect(await rig.api.list(kind)).toEqual([]);
+  expect((await status({ ...options, cluster: undefined })).findings).toMatchObject([{ rule: 'status/no-platform' }]);
 });
 
 test('Compositions come through kustomize unchanged, and would not come through Go’s templates', async () => {

@@ -55,6 +55,8 @@ const PENDING = { 'crossplane.io/external-create-pending': LONG_AGO };
 const DENIED = 'not authorized to perform: iam:TagRole';
 
 test.each<[string, object[], string[]]>([
+  ['a cluster with nothing of Crossplane', [warning('')], ['no-platform']],
+  ['a cluster with only a provider', [IAM], []],
   ['a resource that works', [IAM, role()], []],
   ['a create that is on its way', [IAM, role({ annotations: PENDING })], []],
   ['a create whose result was lost', [IAM, role({ annotations: PENDING }, { Synced: false })], ['create-result-lost']],

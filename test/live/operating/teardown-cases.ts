@@ -172,6 +172,10 @@ export function teardownOnGcp(gke: Operated) {
     expect(stuck.findings).toMatchObject([{ rule: 'teardown/timed-out' }]);
     expect(stuck.findings[0]!.message).toContain('iam.serviceAccounts.delete');
     expect(await gke.api.list(KINDS.provider)).toHaveLength(providers.length);
+    const paused = (await gke.status()).findings.filter(({ rule }) => rule === 'status/not-healing');
+    expect(paused.map(({ object }) => object?.name).sort()).toEqual(
+      stuck.steps[0]!.objects.map(({ name }) => name).sort(),
+    );
 
     gke.cloud.refuse = undefined;
     const interrupt = new AbortController();

@@ -3,7 +3,9 @@ import { groupOf, type KubeObject, type ObjectRef } from '../../../base/manifest
 
 /** Each has a section in docs/runbook.md. */
 export const FAULTS = {
+  'status/no-platform': 'error',
   'status/chart-not-ready': 'error',
+  'status/not-healing': 'warning',
   'status/health-keys-missing': 'error',
   'status/health-keys-outdated': 'warning',
   'status/package-unhealthy': 'error',
@@ -27,7 +29,7 @@ export interface Fault {
   readonly fix: string;
 }
 
-export function findingOf(object: ObjectRef, fault: Fault): Finding {
+export function findingOf(object: ObjectRef | undefined, fault: Fault): Finding {
   return { ...fault, severity: FAULTS[fault.rule], object };
 }
 

@@ -66,6 +66,18 @@ export function platformFaults(survey: Survey): Finding[] {
   return [unhealthyPackages, goneProviders, missingFunctions, idleActivations].flatMap((find) => find(survey));
 }
 
+/** For a cluster on which no root is in sight. Nothing is wrong there either, which must not pass for all being well. */
+export function absenceFaults(survey: Survey): Finding[] {
+  if (survey.objects.length > 0 || survey.notSeen.length > 0) return [];
+  return [
+    findingOf(undefined, {
+      rule: 'status/no-platform',
+      message: `The context "${survey.cluster.client.context}" has no package, API or resource of Crossplane.`,
+      fix: 'Choose the cluster with --context, or bootstrap this one.',
+    }),
+  ];
+}
+
 /** Without `dist/`, only the key of the gate between Applications is known. */
 export function healthKeyFaults(configMap: KubeObject, declared: Declared | undefined): Finding[] {
   const data = recordAt(configMap, 'data');

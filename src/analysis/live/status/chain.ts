@@ -80,6 +80,23 @@ export class Chain {
       .flat();
   }
 
+  /** A unit that no longer follows Git can look Synced and Healthy for weeks. */
+  public pauses(): Finding[] {
+    const declared =
+      this.declared && [this.declared.root, ...this.declared.charts].map(({ manifest }) => manifest.object);
+    const healing = declared?.filter((unit) => kindOf(unit).isHealing(unit)).map(({ metadata }) => metadata?.name);
+    return [this.root, ...this.units]
+      .filter((unit) => !kindOf(unit).isHealing(unit) && (healing?.includes(unit.metadata?.name) ?? true))
+      .map((unit) =>
+        findingOf(refOf(unit), {
+          rule: 'status/not-healing',
+          message:
+            'It does not follow Git: no commit is applied, and no edit is reverted. A teardown starts with that.',
+          fix: 'Run the teardown again to finish it, or apply the root again to keep the platform.',
+        }),
+      );
+  }
+
   /** The cause in the first chart that is not done. Until that chart has been made, it lies with the root. */
   public blocker(findings: readonly Finding[], survey: Survey): Finding | undefined {
     const chart = this.charts.find(({ holdUp }) => holdUp);

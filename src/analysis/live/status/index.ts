@@ -4,7 +4,7 @@ import { compareText } from '../../../base/text';
 import { LiveCluster } from '../cluster';
 import { controllerOf, lastWarnings } from '../faults/circumstances';
 import { findingOf } from '../faults/fault';
-import { healthKeyFaults, platformFaults } from '../faults/platform';
+import { absenceFaults, healthKeyFaults, platformFaults } from '../faults/platform';
 import { faultOf } from '../faults/resources';
 import { originsOf } from '../origins';
 import { holds, isWorking, keyOf, lifecycleOf } from '../state';
@@ -81,6 +81,7 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
   const isArgoCd = chain?.root.kind === 'Application';
   const configMap = isArgoCd && (await gaps.read('argocd-cm', (cluster.hub ?? cluster).get(settings), undefined));
   const findings = [
+    ...(chain ? chain.pauses() : absenceFaults(survey)),
     ...(configMap ? healthKeyFaults(configMap, chain.declared) : []),
     ...platformFaults(survey),
     ...subjects.flatMap((object) => {
