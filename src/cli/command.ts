@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 /** 0: all is well. 1: the command worked and the answer is no. 2: it could not work. */
 export type ExitCode = 0 | 1 | 2;
 
-/** What a command's `define.ts` exports. It loads nothing heavy, so that `--help` is quick. */
+/** Declares a command in usage/. Those modules are few and load nothing heavy, so that `--help` is quick. */
 export type DefineCommand = (program: Command) => void;
 
 /** An action that ends the process with the code that `run` returns. */

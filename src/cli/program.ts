@@ -1,17 +1,13 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '../base/errors';
-import { define as audit } from './commands/audit/define';
-import { define as check } from './commands/check/define';
-import { define as graph } from './commands/graph/define';
-import { define as importTypes } from './commands/import/define';
-import { define as init } from './commands/init/define';
-import { define as migrate } from './commands/migrate/define';
-import { define as plan } from './commands/plan/define';
-import { define as render } from './commands/render/define';
-import { define as status } from './commands/status/define';
-import { define as synth } from './commands/synth/define';
-import { define as teardown } from './commands/teardown/define';
-import { define as verify } from './commands/verify/define';
+import { defineStatus, defineTeardown, defineVerify } from './usage/live';
+import { defineAudit, defineCheck, defineGraph, definePlan, defineRender } from './usage/manifests';
+import { defineImport, defineInit, defineMigrate, defineSynth } from './usage/project';
+
+const COMMANDS = [
+  ...[defineInit, defineSynth, defineCheck, defineRender, definePlan, defineAudit, defineGraph],
+  ...[defineStatus, defineVerify, defineTeardown, defineMigrate, defineImport],
+];
 
 export function createProgram(): Command {
   const program = new Command('crosswave')
@@ -19,8 +15,7 @@ export function createProgram(): Command {
     .option('--debug', 'print stack traces')
     .showHelpAfterError('(add --help for usage)')
     .exitOverride();
-  for (const define of [init, synth, check, render, plan, audit, graph, status, verify, teardown, migrate, importTypes])
-    define(program);
+  for (const define of COMMANDS) define(program);
   return program;
 }
 

@@ -11,10 +11,14 @@ export function cpuSeconds(work: () => unknown) {
 /** GNU time knows the peak memory. It rounds to a fifth of Node's start-up, so the seconds are from bash's `time`. */
 const TIMED = 'TIMEFORMAT="%3U %3S"; time /usr/bin/time --format %M "$@"';
 
+// Reading extra certificates doubles Node's start, which would flatter every ratio.
+const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
+
 /** CPU seconds, of all its threads and children, and peak memory of a command. */
 export function measureCommand(command: string[], options: { cwd?: string; input?: string } = {}) {
   const { status, stdout, stderr, error } = spawnSync('bash', ['-c', TIMED, 'bash', ...command], {
     ...options,
+    env,
     encoding: 'utf8',
     maxBuffer: Infinity,
   });
