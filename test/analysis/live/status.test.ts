@@ -4,6 +4,7 @@ import { status } from 'crosswave';
 import { expect, test } from 'vitest';
 import { FAULTS } from '../../../src/analysis/live/faults/fault';
 import { faultInMessage } from '../../../src/analysis/live/faults/messages';
+import { isHealing } from '../../../src/analysis/live/units';
 import { statusText } from '../../../src/cli/commands/status/text';
 import { serve } from '../../codegen/sources/servers';
 import { ROOT, tempFolder } from '../../support/files';
@@ -109,6 +110,17 @@ test.each([
   ['cannot run Function "function-kcl": cannot find an active FunctionRevision', 'function-missing', 'function-kcl'],
 ])('"%s" is %s', (message, rule, advice) => {
   expect(faultInMessage(message)).toMatchObject({ rule: `status/${rule}`, fix: expect.stringContaining(advice) });
+});
+
+test.each([
+  [{}, true],
+  [{ enabled: true }, true],
+  [{ enabled: false, selfHeal: true }, false],
+  [undefined, false],
+])('an Application whose automated sync is %j follows Git: %s', (automated, follows) => {
+  const type = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' };
+
+  expect(isHealing({ ...type, spec: { syncPolicy: { automated } } })).toBe(follows);
 });
 
 test('it only reads, and in pages', async () => {

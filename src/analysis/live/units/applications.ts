@@ -52,7 +52,10 @@ export const APPLICATIONS: UnitKind = {
     if (stringAt(spec, 'destination', 'namespace') !== metadata?.namespace) return undefined;
     return /(?:^|\/)([a-z][^/]*)\/apps$/.exec(stringAt(spec, 'source', 'path') ?? '')?.[1];
   },
-  isHealing: (application) => !!valueAt(application, 'spec', 'syncPolicy', 'automated') || isSyncing(application),
+  isHealing(application) {
+    const automated = valueAt(application, 'spec', 'syncPolicy', 'automated');
+    return (!!automated && valueAt(automated, 'enabled') !== false) || isSyncing(application);
+  },
   // A sync that is retrying outlives the policy that started it.
   pausing: (application) => ({
     spec: { syncPolicy: { automated: null } },
