@@ -1,11 +1,13 @@
 import { ApiObject } from 'cdk8s';
+import { allOf, CompositeApi, equals, graph, LocalCluster, not, schema as s } from 'crosswave';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { toYaml } from '../../src/base/manifest/write-yaml';
 import { GENERATED_HEADER, ObjectTexts } from '../../src/synth/object-texts';
 import { startSession } from '../../src/synth/session';
 import { clusterName, createFleet } from '../bench/fleet';
 import { readFiles, tempFolder } from '../support/files';
+import { newPlatform } from '../support/platform';
 
 test("a cluster's files are the same in a fleet as when it is synthesized alone", () => {
   const [whole, alone] = [tempFolder(), tempFolder()];
@@ -40,6 +42,40 @@ test('a policy that refuses what one late cluster composes is heard', () => {
   expect(new Set(findings.map(({ rule, cluster }) => `${rule} ${cluster}`))).toEqual(
     new Set([`admission/denied ${clusterName(5)}`]),
   );
+});
+
+describe.each([0, 7])('an API that nobody claims, and that composes more in cluster %i of 8', (special) => {
+  function fleetWith(tier: string) {
+    const platform = newPlatform();
+    const spec = { big: s.boolean({ default: false }) };
+    const api = new CompositeApi(platform, 'store', { group: 'platform.acme.io', kind: 'Store', version: 'v1', spec });
+    api.compose('any', (scope, xr) => {
+      const add = (id: string, labels = {}) =>
+        new ApiObject(scope, id, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { labels } });
+      scope.when(xr.spec.big, () => ['a', 'b'].forEach((id) => add(id)));
+      scope.when(allOf(not(xr.spec.big), equals(scope.cluster.environment, 'prod')), () => void add('small', { tier }));
+    });
+    for (let index = 0; index < 8; index++)
+      new LocalCluster(platform, `c${index}`, { environment: index === special ? 'prod' : 'dev' }).offer(api);
+    return platform;
+  }
+
+  test('is checked there', () => {
+    expect(() => fleetWith('not a label!').synth({ outdir: tempFolder() })).toThrow(
+      expect.objectContaining({
+        findings: [expect.objectContaining({ rule: 'schema/label', cluster: `c${special}` })],
+      }),
+    );
+  });
+
+  test('has a picture of its own there', () => {
+    const { outdir } = fleetWith('gold').synth({ outdir: tempFolder() });
+    const reaching = graph([outdir]).apis.filter(({ resources }) =>
+      resources.some(({ name, composed }) => name === 'small' && composed !== 'unknown'),
+    );
+
+    expect(reaching.map(({ clusters }) => clusters)).toEqual([[`c${special}`]]);
+  });
 });
 
 test('an object gets its own text, whatever stood at its path before', () => {

@@ -3,7 +3,6 @@ import { type KubeObject, recordAt, stringAt, valueAt } from '../../base/manifes
 import type { Manifest } from '../../base/manifest/read';
 import { Memo, oncePerObject } from '../../base/memo';
 import { flowOf, overlaps, XR } from '../flow';
-import { withoutClusterFacts } from '../flow/cluster-facts';
 import { groupBy } from '../gitops/collections';
 import {
   InvalidClaimError,
@@ -157,11 +156,6 @@ export function renderIn(cluster: ClusterView, composition: KubeObject, xr: Kube
   return rendered.get([composition, cluster.memo(settingOf), xr], () => runOrReplay(cluster, composition, xr));
 }
 
-/** Equal for Compositions that differ only in their cluster's facts. */
-export function shapeOf({ spec }: KubeObject): string {
-  return JSON.stringify(spec, (_, value: unknown) => (typeof value === 'string' ? withoutClusterFacts(value) : value));
-}
-
 /** A Composition with several accounts refuses, on purpose, a claim in a namespace that has none. */
 export function sampleNamespaceFor(composition: KubeObject): string | undefined {
   return namespacesServedBy(composition)?.[0];
@@ -180,32 +174,11 @@ function serves(composition: KubeObject, { metadata }: KubeObject): boolean {
   return namespacesServedBy(composition)?.includes(metadata?.namespace ?? '') ?? true;
 }
 
-interface Trial {
-  readonly composition: KubeObject;
-  /** The sample that composed the most. */
-  readonly fullest: KubeObject | undefined;
-}
-
-/** For each API, the first Composition that was tried of those that differ only in their cluster's facts. */
-const firstTrials = new WeakMap<object, Map<string, Trial>>();
-
-const sizeOf = (outcome: Outcome | undefined): number => Object.keys(outcome?.result?.resources ?? {}).length;
-
-/** A fleet has one Composition on many clusters. The first gets every sample, and the others the fullest. */
-function trySamples(cluster: ClusterView, composition: KubeObject): Outcome[] {
+/** What the Composition gives in this cluster for each claim that can be made from its schema. */
+export function trySamples(cluster: ClusterView, composition: KubeObject): Outcome[] {
   const api = apiOf(composition, cluster);
-  if (!api) return [];
-  const trials = firstTrials.get(api.schema) ?? new Map<string, Trial>();
-  firstTrials.set(api.schema, trials);
-  const namespace = sampleNamespaceFor(composition);
-  const shape = `${namespace} ${shapeOf(composition)}`;
-  const first = trials.get(shape);
-  const samples =
-    first?.fullest && first.composition !== composition ? [first.fullest] : sampleClaims(api, { namespace });
-  const outcomes = samples.map((sample) => renderIn(cluster, composition, sample));
-  const sizes = outcomes.map(sizeOf);
-  if (!first) trials.set(shape, { composition, fullest: samples[sizes.indexOf(Math.max(...sizes))] });
-  return outcomes.filter((outcome) => outcome !== undefined);
+  const samples = api ? sampleClaims(api, { namespace: sampleNamespaceFor(composition) }) : [];
+  return samples.flatMap((sample) => renderIn(cluster, composition, sample) ?? []);
 }
 
 function renderAll(cluster: ClusterView): Renderings {

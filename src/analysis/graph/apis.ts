@@ -1,7 +1,8 @@
 import { groupKindOf, type KubeObject, listAt, stringAt, valueAt } from '../../base/manifest/object';
-import { apiOf, shapeOf } from '../check/renderings';
+import { apiOf, trySamples } from '../check/renderings';
 import { type ClusterView, COMPOSITION, XRD } from '../check/view';
 import { flowOf } from '../flow';
+import { withoutClusterFacts } from '../flow/cluster-facts';
 import { groupBy } from '../gitops/collections';
 import { kindsDefinedBy } from '../schema/definition';
 import { composedBy, compositeTypeOf } from './composed';
@@ -9,14 +10,22 @@ import type { GraphApi } from './types';
 
 type Composed = ReturnType<typeof composedBy>;
 
-/** A fleet has one Composition on many clusters, and running it once is enough. */
+/** Equal for Compositions that differ only in their cluster's facts, unless those decide which fields are composed. */
+function shapeOf(composition: KubeObject, cluster: ClusterView): string {
+  const replacingText = (value: unknown, replace: (text: string) => string): string =>
+    JSON.stringify(value, (_, member: unknown) => (typeof member === 'string' ? replace(member) : member));
+  const composed = trySamples(cluster, composition).map(({ result }) => result?.resources);
+  return replacingText(composition.spec, withoutClusterFacts) + replacingText(composed, () => '');
+}
+
+/** A fleet has one Composition on many clusters, and tracing it once is enough. */
 function sharedRuns(): (composition: KubeObject, cluster: ClusterView) => Composed {
   const bySchema = new Map<object, Map<string, Composed>>();
   return (composition, cluster) => {
     const schema = apiOf(composition, cluster)?.schema;
     if (!schema || flowOf(composition).looksUp) return composedBy(composition, cluster);
     const known = bySchema.get(schema) ?? new Map<string, Composed>();
-    const shape = `${composition.metadata?.name} ${shapeOf(composition)}`;
+    const shape = `${composition.metadata?.name} ${shapeOf(composition, cluster)}`;
     const composed = known.get(shape) ?? composedBy(composition, cluster);
     bySchema.set(schema, known.set(shape, composed));
     return composed;

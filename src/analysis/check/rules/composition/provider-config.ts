@@ -4,7 +4,7 @@ import type { Manifest } from '../../../../base/manifest/read';
 import { ANY, type ConfigSource, flowOf, XR } from '../../../flow';
 import { sampleClaims } from '../../../samples';
 import type { KindDefinition } from '../../../schema/definition';
-import { apiOf, renderIn, sampleNamespaceFor, shapeOf } from '../../renderings';
+import { apiOf, renderIn, sampleNamespaceFor } from '../../renderings';
 import type { ClusterRule, Violation } from '../../rule';
 import { type ClusterView, COMPOSITION } from '../../view';
 import { isProviderKind } from './kinds';
@@ -66,13 +66,8 @@ function makesOwnConfig(composition: Manifest, { resource }: ConfigSource): bool
   );
 }
 
-/** For each API, the shapes of Composition in which rendering found nothing. A fleet repeats them on every cluster. */
-const cleared = new WeakMap<object, Set<string>>();
-
 /** Two claims in one namespace that get different configs for one resource prove that a claim has a say. */
 function witnessedViolations(composition: Manifest, api: KindDefinition, cluster: ClusterView): Violation[] {
-  const [shapes, shape] = [cleared.get(api.schema) ?? new Set<string>(), shapeOf(composition.object)];
-  if (shapes.has(shape)) return [];
   const configs = new Map<string, unknown>();
   const namespace = sampleNamespaceFor(composition.object);
   for (const sample of [...sampleClaims(api, { namespace }), ...sampleClaims(api, { namespace, word: 'other' })]) {
@@ -87,7 +82,6 @@ function witnessedViolations(composition: Manifest, api: KindDefinition, cluster
       return [{ object: composition, field: ['spec', 'pipeline'], message }];
     }
   }
-  cleared.set(api.schema, shapes.add(shape));
   return [];
 }
 

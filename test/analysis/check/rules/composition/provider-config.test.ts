@@ -121,6 +121,18 @@ describe('a template', () => {
     expect(ofTemplate(text)).toMatchObject([{ severity: 'error', message: expect.stringContaining(expected) }]);
   });
 
+  test("is run with each cluster's own facts", () => {
+    const text = bucket(
+      '{{ printf "  providerConfigRef: {name: %s}" (ternary $xr.metadata.name "x" (eq $cluster.environment "prod")) }}',
+    );
+    const [dev, prod] = ['dev', 'prod'].map((name) => ({
+      ...composition(template(`{{- $cluster := dict "environment" "${name}" }}${text}`)),
+      metadata: { name },
+    }));
+
+    expect(check(RULE, [xrd(), dev, prod])).toMatchObject([{ object: { name: 'prod' } }]);
+  });
+
   test.each([
     ['a literal', named('platform')],
     ['the namespace', named('{{ $xr.metadata.namespace }}')],
