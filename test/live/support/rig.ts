@@ -37,6 +37,13 @@ export function rigTool(program: string, ...args: string[]) {
   return run(join(RIG_HOME, 'tools/bin', program), args, { KUBECONFIG: '/dev/null' });
 }
 
+/** Registers a cluster with Argo CD. To gzip what that fetches would take a quarter of the API server's time. */
+function clusterSecret(name: string, server: string, access = {}) {
+  const metadata = { name, namespace: 'argocd', labels: { 'argocd.argoproj.io/secret-type': 'cluster' } };
+  const config = JSON.stringify({ ...access, disableCompression: true });
+  return { apiVersion: 'v1', kind: 'Secret', metadata, stringData: { name, server, config } };
+}
+
 /** Starts etcd, an API server and, on request, Argo CD. Call `stop()` in `afterAll` or `onTestFinished`. */
 export async function startRig({ argocd = false, crds = [], chartVersions = [] }: RigOptions = {}) {
   const name = `test-${process.pid}-${randomBytes(4).toString('hex')}`;
@@ -44,6 +51,7 @@ export async function startRig({ argocd = false, crds = [], chartVersions = [] }
   await run(sharedPath('rig/up'), flags, { RIG_HOME, RIG_NAME: name, RIG_CRDS: sharedPath('crds') });
   const rig = new Rig(name, argocd);
   try {
+    if (argocd) await rig.api.apply(clusterSecret('in-cluster', 'https://kubernetes.default.svc'));
     await rig.installCrds(...crds);
   } catch (error) {
     await rig.stop();
@@ -105,10 +113,9 @@ export class Rig {
     const { clusters, users } = load(readFileSync(other.kubeconfig, 'utf8')) as any;
     const { server, 'certificate-authority-data': caData } = clusters[0].cluster;
     if (other !== this) this.bridges.push(await bridge(this.folder, Number(new URL(server).port)));
-    const labels = { 'argocd.argoproj.io/secret-type': 'cluster' };
-    const config = JSON.stringify({ bearerToken: users[0].user.token, tlsClientConfig: { caData } });
-    const metadata = { name, namespace: 'argocd', labels };
-    await this.api.apply({ apiVersion: 'v1', kind: 'Secret', metadata, stringData: { name, server, config } });
+    await this.api.apply(
+      clusterSecret(name, server, { bearerToken: users[0].user.token, tlsClientConfig: { caData } }),
+    );
   }
 
   applications() {

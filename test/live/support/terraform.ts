@@ -104,6 +104,7 @@ export async function openTofu(root: string, motoPort?: number) {
     TF_CLI_ARGS: '-no-color',
     TF_INPUT: '0',
     CHECKPOINT_DISABLE: '1',
+    GOGC: '400', // Every command starts the providers anew, and they build huge schemas.
     HTTP_PROXY: gate.url,
     HTTPS_PROXY: gate.url,
     AWS_EC2_METADATA_DISABLED: 'true',

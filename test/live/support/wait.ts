@@ -14,7 +14,8 @@ export async function waitFor<T>(
   { timeout = 120, explain }: WaitOptions = {},
 ): Promise<Exclude<T, false | undefined | null>> {
   const deadline = Date.now() + timeout * 1000;
-  for (let pause = 25; ; pause = Math.min(pause * 2, 250)) {
+  // A long wait asks seldom, so as not to take the CPU from what it waits for.
+  for (let pause = 25; ; pause = Math.min(pause * 1.3, 1000)) {
     let last: string;
     try {
       const result = await probe();
