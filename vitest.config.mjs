@@ -18,13 +18,17 @@ const alias = Object.entries(entryPoints)
 // It replaces node:fs, and so needs modules of its own.
 const MOCKING = ['test/base/files/owned-folder.test.ts'];
 
-// These mostly wait, for minutes. If one started last, the run would end with that one alone.
-const SLOW = /test\/live\/(?:hub|install|monitoring|operating\/.*|organisation.*|package|plan|terraform-moto)\.test/;
+// The longest first. If one of these started late, the run would end with that one alone, and the cores idle.
+const SLOW = ['operating/', 'terraform-moto', 'hub', 'package', 'install.', 'organisation', 'monitoring.', 'oracle/'];
+
+function rank({ moduleId }) {
+  const index = SLOW.findIndex((name) => moduleId.includes(`test/live/${name}`));
+  return index < 0 ? SLOW.length : index;
+}
 
 class SlowFirst extends BaseSequencer {
   async sort(files) {
-    const sorted = await super.sort(files);
-    return sorted.toSorted((a, b) => SLOW.test(b.moduleId) - SLOW.test(a.moduleId));
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
   }
 }
 
