@@ -13,7 +13,6 @@ import { constructions, roundTrip, sampleProps, SCOPE } from '../codegen/values'
 import { crosswave } from '../support/cli';
 import { readFiles, tempFolder, writeFiles } from '../support/files';
 import { sharedPath, startRig } from './support/rig';
-import { crdNames, readCrd } from './support/shared';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -45,9 +44,8 @@ test("upstream's CRDs all import, compile, and give back the JSON that they are 
 });
 
 test("a real cluster gives the types that its definitions' files give", async () => {
-  const rig = await startRig();
+  const rig = await startRig({ crds: ['crossplane', 'provider-dummy'] });
   onTestFinished(() => rig.stop());
-  await rig.installCrds(...['crossplane', 'provider-dummy'].flatMap(crdNames).map(readCrd));
   vi.stubEnv('KUBECONFIG', rig.kubeconfig);
 
   const store = xrd('Store', { scope: 'Namespaced' });

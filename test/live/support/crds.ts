@@ -1,4 +1,3 @@
-import { withoutDescriptions } from '../../../src/codegen/import/plain-schema';
 import type { Api, Kind, Live, Target } from './api';
 import { crdNames, readCrd } from './shared';
 import { waitFor } from './wait';
@@ -11,20 +10,13 @@ export function storedKind({ spec }: Live): Kind {
   return { apiVersion: `${spec.group}/${name}`, kind: spec.names.kind };
 }
 
-/** Descriptions validate nothing, but fill the OpenAPI document that Argo CD fetches after each new CRD. */
-function leanCrd(name: string) {
-  const crd = readCrd(name);
-  for (const { schema } of crd.spec.versions) schema.openAPIV3Schema = withoutDescriptions(schema.openAPIV3Schema);
-  return crd;
-}
-
 /** Installs CRDs, each given as an object or as a pattern of `crdNames`, and waits until they are served. */
 export async function installCrds(api: Api, sources: readonly (string | Target)[]) {
   const crds = sources.flatMap((source): Target[] => {
     if (typeof source !== 'string') return [source];
     const names = crdNames(source);
     if (names.length === 0) throw new Error(`No CRD matches "${source}".`);
-    return names.map(leanCrd);
+    return names.map(readCrd);
   });
   return Promise.all(
     crds.map(async (crd) => {
